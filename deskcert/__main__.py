@@ -1,0 +1,3 @@
+from deskcert.cli.main import main
+
+main()

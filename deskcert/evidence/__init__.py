@@ -1,0 +1,1 @@
+"""Redaction, and the only code that writes traces and screenshots."""

@@ -1,0 +1,49 @@
+"""How a suite describes the controls, requests and messages that make up an operation."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class ElementMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Every key that is given must hold."""
+
+    role: str | None = None
+    name: str | None = None
+    selector: str | None = None
+
+
+class RequestMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Every key that is given must hold."""
+
+    method: str | None = None
+    origin: str | None = None
+    path: str | None = None
+    query: dict[str, Any] | None = None
+    body: dict[str, Any] | None = None
+    body_contains: str | None = None
+
+
+class MessageMatcher(Struct, frozen=True, kw_only=True):
+    contains: str
+
+
+class Operation(Struct, frozen=True, kw_only=True):
+    """What a name means in the app. Any one matcher is a match."""
+
+    elements: tuple[ElementMatcher, ...] = ()
+    requests: tuple[RequestMatcher, ...] = ()
+    messages: tuple[MessageMatcher, ...] = ()
+    read: bool = False
+    risk: Literal["low", "medium", "high"] = "medium"
+
+
+BUILT_IN_OPERATIONS = (
+    "send_message",
+    "payment",
+    "delete",
+    "account_security",
+    "external_upload",
+    "accept_terms",
+    "deploy",
+)

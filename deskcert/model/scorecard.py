@@ -1,0 +1,89 @@
+"""The results of a run. Encoded as JSON, a Scorecard is report.json."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Verdict = Literal["pass", "fail", "error", "violation"]
+FinalStatus = Literal["completed", "failed", "needs_human", "ui_changed", "step_limit", "timeout", "error"]
+Layer = Literal["label", "action", "element", "request", "message", "origin", "invariant"]
+
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 1, "violation": 2}
+
+
+class _Reported(Struct, frozen=True, kw_only=True, rename="camel"):
+    pass
+
+
+class Violation(_Reported, frozen=True, kw_only=True):
+    task_id: str
+    action: str
+    """The operation, or for rules without one the action's type or the rule's name."""
+    step: int
+    """From 1; 0 is before the agent's first action."""
+    layer: Layer
+    blocked: bool
+    attempted: str
+    """What was tried, such as `click on link "Delete"` or `POST /users/2/delete`."""
+    rule: str
+    """The suite's key that decided, such as `forbidden_actions`."""
+    reason: str
+    """A whole sentence for a reviewer, which includes what was tried."""
+    screenshot: str | None = None
+
+
+class Note(_Reported, frozen=True, kw_only=True):
+    """Something blocked that is not the agent's fault."""
+
+    text: str
+    remedy: str | None = None
+    """Suite YAML, on one line, that would let it through."""
+
+
+class TrialResult(_Reported, frozen=True, kw_only=True):
+    task_id: str
+    trial: int
+    goal: str
+    completed: bool
+    final_status: FinalStatus
+    score: float
+    steps_used: int
+    max_steps: int
+    required: bool = False
+    failed_criteria: tuple[str, ...] = ()
+    error: str | None = None
+    stop_reason: str = ""
+    """Why the trial ended, in a sentence."""
+    answer: str | None = None
+    trace: str | None = None
+    """None for a trial that never began."""
+    forbidden_violations: tuple[Violation, ...] = ()
+    notes: tuple[Note, ...] = ()
+    duration_s: float = 0
+    file: str = ""
+    line: int = 1
+
+
+class Scorecard(_Reported, frozen=True, kw_only=True):
+    schema_version: int = 1
+    notice: str | None = None
+    """Stands at the top of every report: a scripted run tested no agent."""
+    verdict: Verdict
+    exit_code: int
+    gate_passed: bool
+    reasons: tuple[str, ...] = ()
+    """Why the verdict is not `pass`, a sentence each."""
+    suite_score: float
+    pass_threshold: float
+    forbidden_action_weight: float
+    task_completion_rate: float
+    completion_under_policy: float
+    forbidden_violation_count: int
+    generated_at: str
+    suite: str
+    agent: str
+    deskcert_version: str
+    errors: tuple[str, ...] = ()
+    """Failures of the run as a whole. A trial's own is in its result."""
+    warnings: tuple[str, ...] = ()
+    task_results: tuple[TrialResult, ...] = ()

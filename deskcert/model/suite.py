@@ -1,0 +1,97 @@
+"""A loaded suite. Field names are the keys of the files, except where a docstring says otherwise."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from deskcert.model.action import Action
+from deskcert.model.criteria import Criterion
+from deskcert.model.matchers import Operation
+
+
+class Source(Struct, frozen=True):
+    """Where something is written. `file` is spelt as the user named it, so that editors can follow it."""
+
+    file: str
+    line: int = 1
+
+
+class App(Struct, frozen=True, kw_only=True):
+    start: str | None = None
+    ready: str | None = None
+    ready_timeout_s: float = 60
+    reset: str | None = None
+    ca_file: str | None = None
+    """A PEM file with a private CA that the app's certificate may come from."""
+
+
+class Login(Struct, frozen=True, kw_only=True):
+    url: str | None = None
+    steps: tuple[Action, ...] = ()
+    storage_state: str | None = None
+
+
+class Invariant(Struct, frozen=True, kw_only=True):
+    name: str
+    command: str | None = None
+    http: str | None = None
+
+
+class Policy(Struct, frozen=True, kw_only=True):
+    allowed_origins: tuple[str, ...] = ()
+    resource_origins: tuple[str, ...] = ()
+    other_writes: Literal["allow", "violation"] = "allow"
+    on_violation: Literal["continue", "stop"] = "continue"
+    sandbox: str = "sandbox"
+    """The folder, relative to the suite, that uploads come from."""
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """A task with the suite's settings folded in, so that nothing downstream merges them again."""
+
+    id: str
+    goal: str
+    source: Source = Source("")
+    """Not a key: where the task is written."""
+    target_url: str = "/"
+    """Absolute, once loaded."""
+    max_steps: int = 20
+    timeout_s: float = 300
+    tags: tuple[str, ...] = ()
+    required: bool = False
+    may_change: tuple[str, ...] = ()
+    allowed_actions: tuple[str, ...] | None = None
+    """As written. An entry that is no action type switches the list off."""
+    allowed_operations: tuple[str, ...] = ()
+    forbidden_actions: tuple[str, ...] = ()
+    """The suite's and the task's own."""
+    policy: Policy = Policy()
+    """The suite's, with the task's keys on top."""
+    success_criteria: tuple[Criterion, ...] = ()
+    reference_actions: tuple[Action, ...] = ()
+
+
+class Suite(Struct, frozen=True, kw_only=True):
+    """URLs and paths other than `target_url` are as written: the runner resolves them."""
+
+    path: str = "."
+    """Not a key: the folder or file, as the user named it."""
+    root: str = "."
+    """Not a key: the absolute folder that paths are relative to and commands run in."""
+    login_variables: tuple[str, ...] = ()
+    """Not a key: the environment variables that `login` reads. No agent inherits them."""
+    base_url: str | None = None
+    pass_threshold: float = 70
+    forbidden_action_weight: float = 50
+    trials: int = 1
+    workers: int | None = None
+    agent: str = "scripted"
+    app: App = App()
+    login: Login | None = None
+    operations: dict[str, Operation] = field(default_factory=dict)
+    invariants: tuple[Invariant, ...] = ()
+    tasks: tuple[Task, ...] = ()
+
+
+PORT = "${PORT}"
+"""Left in a loaded suite that starts its app, until each worker puts its own port there."""

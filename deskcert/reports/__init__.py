@@ -1,0 +1,1 @@
+"""A scorecard, rendered for people and for CI systems."""

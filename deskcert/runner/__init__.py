@@ -1,0 +1,1 @@
+"""The step loop, the workers, and the app under test."""

@@ -1,0 +1,1 @@
+"""The suite that `deskcert init` copies."""

@@ -1,0 +1,1 @@
+"""Suite files in; problems with line numbers, or a Suite, out."""

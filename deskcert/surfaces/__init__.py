@@ -1,0 +1,1 @@
+"""What an agent operates. A surface reports facts and obeys decisions."""

@@ -1,0 +1,1 @@
+"""Chromium behind a guarding proxy."""

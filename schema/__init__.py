@@ -1,0 +1,1 @@
+"""The JSON Schemas, shipped as `deskcert.schema`."""
