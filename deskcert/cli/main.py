@@ -37,7 +37,7 @@ def deskcert() -> None:
 
 
 def main() -> NoReturn:
-    """A command returns its exit code. Every failure exits 1, because 2 means a violation and nothing else."""
+    """A command returns its exit code. Every failure exits 1: only a violation exits 2."""
     try:
         sys.exit(deskcert.main(prog_name="deskcert", standalone_mode=False) or 0)
     except click.ClickException as error:
