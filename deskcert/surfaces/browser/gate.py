@@ -1,0 +1,32 @@
+"""What the proxy asks of the trial that owns its traffic."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from msgspec import Struct, field
+
+from deskcert.model.facts import Message, Request
+
+
+class Reply(Struct, frozen=True):
+    """An answer that the proxy gives itself, without contacting the server."""
+
+    status: int
+    body: bytes = b""
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+class Gate(Protocol):
+    async def admit(self, request: Request) -> Reply | None:
+        """None forwards the request."""
+
+    def answered(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
+        """The server's headers have arrived. A number cuts the body off after that many bytes."""
+
+    def unreachable(self, request: Request, cause: str) -> None:
+        """The server gave no answer. `cause` is a sentence that includes the remedy."""
+
+    def admit_message(self, message: Message) -> bool: ...
+
+    def server_spoke(self) -> None:
+        """A WebSocket message went from a server to the browser."""
