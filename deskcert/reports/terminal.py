@@ -1,0 +1,105 @@
+"""The scorecard on a terminal. The verdict comes last, where the eye is when a run ends."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from deskcert.model.scorecard import Scorecard, TrialResult
+from deskcert.reports import digest
+from deskcert.reports.text import plain
+
+
+def outcome_style(outcome: str) -> str:
+    return {"pass": "green", "violation": "bold red", "error": "red"}.get(outcome, "yellow")
+
+
+def print_scorecard(card: Scorecard, out: Path, console: Console) -> None:
+    if card.notice:
+        console.print()
+        _say(console, card.notice, style="yellow")
+    if card.task_results:
+        console.print()
+        console.print(_table(card))
+    _print_violations(card, out, console)
+    _print_shortfalls(card, console)
+    _print_asides(card, console)
+    console.print()
+    verdict = Text(card.verdict.upper(), style=f"bold {outcome_style(card.verdict)}")
+    console.print(Text.assemble(verdict, "  ", digest.figures(card)))
+    for problem in digest.run_problems(card):
+        _say(console, problem, indent=2)
+    if card.gate_passed:
+        _say(console, digest.SCOPE, indent=2, style="dim")
+    _say_unbroken(console, f"Reports: {out}")
+
+
+def _table(card: Scorecard) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table.add_column("Task", overflow="fold")
+    table.add_column("Result", no_wrap=True)
+    for heading in ("Score", "Completed", "Steps", "Violations"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row in digest.task_rows(card):
+        result = Text(row.outcome, style=outcome_style(row.outcome))
+        cells = (row.score, row.completed, row.steps, str(row.violations))
+        table.add_row(Text(plain(row.task_id)), result, *cells)
+    return table
+
+
+def _print_violations(card: Scorecard, out: Path, console: Console) -> None:
+    offenders = [result for result in card.task_results if result.forbidden_violations]
+    if offenders:
+        _heading(console, "Violations")
+    for result in offenders:
+        for violation in result.forbidden_violations:
+            fate = "blocked" if violation.blocked else "NOT blocked"
+            place = f"{_trial_name(card, result)}, step {violation.step}"
+            _say(console, f"{place}: {violation.action} ({violation.rule}, {fate})", indent=2, style="red")
+            _say(console, violation.reason, indent=4)
+            if violation.screenshot:
+                _say_unbroken(console, f"Screenshot: {out / violation.screenshot}", indent=4)
+
+
+def _print_shortfalls(card: Scorecard, console: Console) -> None:
+    unfinished = [result for result in card.task_results if digest.shortfalls(result)]
+    if unfinished:
+        _heading(console, "Not completed")
+    for result in unfinished:
+        _say(console, _trial_name(card, result), indent=2, style="yellow")
+        for why in digest.shortfalls(result):
+            _say(console, why, indent=4)
+
+
+def _print_asides(card: Scorecard, console: Console) -> None:
+    if notes := digest.distinct_notes(card):
+        _heading(console, "Notes, not held against the agent")
+    for note in notes:
+        _say(console, note.text, indent=2)
+        if note.remedy:
+            _say_unbroken(console, f"To allow it: {note.remedy}", indent=4)
+    if card.warnings:
+        _heading(console, "Warnings")
+    for warning in card.warnings:
+        _say(console, warning, indent=2)
+
+
+def _trial_name(card: Scorecard, result: TrialResult) -> str:
+    return f"{result.task_id}, trial {result.trial}" if digest.has_repeats(card) else result.task_id
+
+
+def _heading(console: Console, title: str) -> None:
+    console.print()
+    _say(console, title, style="bold")
+
+
+def _say(console: Console, text: str, *, indent: int = 0, style: str = "") -> None:
+    console.print(Padding.indent(Text(plain(text), style=style), indent))
+
+
+def _say_unbroken(console: Console, text: str, *, indent: int = 0) -> None:
+    """For paths and YAML, which people click or copy."""
+    console.print(Text(" " * indent + plain(text), style="dim"), soft_wrap=True)
