@@ -1,0 +1,192 @@
+"""One request read from the browser, and one answer written to it, with nothing added or changed."""
+
+import re
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import suppress
+from http.client import responses
+
+import aiohttp
+from aiohttp import web
+from multidict import CIMultiDict
+from yarl import URL
+
+from deskcert.model.facts import Request
+from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.tunnel import Incoming
+
+HELD_BYTES = 64 * 2**20
+# aiohttp wants a longer body in pieces, so that sending it does not hold up the event loop.
+PIECE_BYTES = 2**20
+ABSOLUTE = re.compile(r"(?P<scheme>https?)://(?P<authority>[^/?#@\\]+)(?P<target>/.*)")
+HOP_BY_HOP = frozenset(
+    {
+        "connection",
+        "keep-alive",
+        "proxy-authenticate",
+        "proxy-authorization",
+        "proxy-connection",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade",
+    }
+)
+
+
+class Answered(web.StreamResponse):
+    """Tells aiohttp that the answer has been written. Its own would gain a Date, a Server and a type."""
+
+    @property
+    def keep_alive(self) -> bool:
+        return True
+
+    async def prepare(self, request: web.BaseRequest) -> None:
+        return None
+
+    async def write_eof(self, data: bytes = b"") -> None:
+        return None
+
+
+class Exchange:
+    def __init__(self, incoming: Incoming) -> None:
+        self.incoming = incoming
+        self.url = (incoming.connection.origin or "") + incoming.target
+        self.abandoned = False
+        """The browser hung up before the end of the body."""
+
+    def address(self) -> URL | None:
+        """The URL to dial. None when the request is not one that a browser sends to a proxy."""
+        parts = ABSOLUTE.fullmatch(self.url)
+        if not parts or (self.incoming.connection.origin and not self.incoming.target.startswith("/")):
+            return None
+        try:
+            # The query rides in the path, where yarl leaves every byte alone, even a bare "?".
+            url = URL.build(
+                scheme=parts["scheme"], authority=parts["authority"], path=parts["target"], encoded=True
+            )
+            return url if url.raw_host and url.port else None
+        except ValueError:
+            return None
+
+    async def read(self) -> Request:
+        body = bytearray()
+        content = self.incoming.content
+        with suppress(OSError, web.RequestPayloadError):
+            while len(body) <= HELD_BYTES and not content.at_eof():
+                body += await content.readany()
+        self.abandoned = len(body) <= HELD_BYTES and not content.at_eof()
+        self._overflow = bytes(body[HELD_BYTES:])
+        del body[HELD_BYTES:]
+        self._sent_headers = CIMultiDict(
+            (name.decode(), _header_text(value)) for name, value in self.incoming.raw_headers
+        )
+        return Request(
+            method=self.incoming.method,
+            url=self.url,
+            headers={name.lower(): ", ".join(self._sent_headers.getall(name)) for name in self._sent_headers},
+            body=bytes(body),
+            truncated=self.abandoned or bool(self._overflow),
+        )
+
+    def onward_headers(self) -> CIMultiDict[str]:
+        headers = CIMultiDict(
+            item for item in self._sent_headers.items() if item[0].lower() not in HOP_BY_HOP
+        )
+        headers["Connection"] = "keep-alive"
+        return headers
+
+    def onward_body(self, request: Request) -> bytes | AsyncIterator[bytes] | None:
+        if request.truncated or len(request.body) > PIECE_BYTES:
+            return self._pieces(request.body)
+        return request.body or None
+
+    async def _pieces(self, held: bytes) -> AsyncIterator[bytes]:
+        for start in range(0, len(held), PIECE_BYTES):
+            yield held[start : start + PIECE_BYTES]
+        if self._overflow:
+            yield self._overflow
+            try:
+                async for piece in self.incoming.content.iter_any():
+                    yield piece
+            except OSError:
+                self.abandoned = True
+                raise
+
+    def reply(self, reply: Reply) -> None:
+        headers = CIMultiDict(reply.headers)
+        # A refusal must not outlive its trial, nor hide a second attempt.
+        headers.setdefault("Cache-Control", "no-store")
+        headers["Content-Length"] = str(len(reply.body))
+        pairs = ((name.encode(), " ".join(value.splitlines()).encode()) for name, value in headers.items())
+        head = _head(reply.status, responses.get(reply.status, ""), pairs)
+        transport = self.incoming.transport
+        if transport and not transport.is_closing():
+            transport.write(head + reply.body if self._has_body(reply.status) else head)
+
+    async def relay(self, response: aiohttp.ClientResponse, limit: int | None) -> None:
+        """Passes the server's answer on as it comes. If either end breaks off, so does the other."""
+
+        def stop(_: object) -> None:
+            response.close()
+
+        hung_up = self.incoming.connection.hung_up
+        hung_up.add_done_callback(stop)
+        try:
+            await self._copy(response, limit)
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+            self.hang_up()
+        finally:
+            hung_up.remove_done_callback(stop)
+
+    async def _copy(self, response: aiohttp.ClientResponse, limit: int | None) -> None:
+        writer = self.incoming.writer
+        sized = "Content-Length" in response.headers and "Transfer-Encoding" not in response.headers
+        chunked = self._has_body(response.status) and not sized
+        dropped = HOP_BY_HOP | {"content-length"} if chunked else HOP_BY_HOP
+        headers = [pair for pair in response.raw_headers if pair[0].decode("latin-1").lower() not in dropped]
+        if chunked:
+            headers.append((b"Transfer-Encoding", b"chunked"))
+        await writer.write(_head(response.status, response.reason or "", headers))
+        if chunked:
+            writer.enable_chunking()
+        async for chunk in response.content.iter_any():
+            if limit is not None:
+                if len(chunk) > limit:
+                    await writer.write(chunk[:limit])
+                    self.hang_up()
+                    return
+                limit -= len(chunk)
+            await writer.write(chunk)
+        await writer.write_eof()
+
+    @property
+    def answer_begun(self) -> bool:
+        return self.incoming.writer.output_size > 0
+
+    def hang_up(self) -> None:
+        self.incoming.connection.force_close()
+
+    def _has_body(self, status: int) -> bool:
+        return self.incoming.method != "HEAD" and status not in (204, 304)
+
+
+def plain(status: int, text: str) -> Reply:
+    return Reply(status, text.encode(), {"Content-Type": "text/plain; charset=utf-8"})
+
+
+def answer_headers(response: aiohttp.ClientResponse) -> Mapping[str, str]:
+    """For the gate. Names match in any case."""
+    return CIMultiDict((name.decode("latin-1"), _header_text(value)) for name, value in response.raw_headers)
+
+
+def _header_text(value: bytes) -> str:
+    """Cookies are UTF-8, while a header that a script sets is Latin-1."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.decode("latin-1")
+
+
+def _head(status: int, reason: str, headers: Iterable[tuple[bytes, bytes]]) -> bytes:
+    line = f"HTTP/1.1 {status} {reason}".encode(errors="surrogateescape")
+    return b"\r\n".join([line, *(b"%s: %s" % pair for pair in headers), b"", b""])

@@ -1,0 +1,190 @@
+"""The forward proxy that all of a browser's traffic passes through. It decides nothing: it asks its gate."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from aiohttp import ClientResponse, web
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+from yarl import URL
+
+from deskcert.model.errors import DeskCertError
+from deskcert.model.facts import Message, Request
+from deskcert.surfaces.browser.exchange import Answered, Exchange, answer_headers, plain
+from deskcert.surfaces.browser.gate import Gate, Reply
+from deskcert.surfaces.browser.tunnel import Incoming, Listener, hand_over
+from deskcert.surfaces.browser.upstream import SAFE_METHODS, UnreachableError, Upstream
+from deskcert.surfaces.browser.websocket_relay import (
+    offered_protocols,
+    relay_websocket,
+    wants_websocket,
+    without_handshake,
+)
+
+DRAIN_SECONDS = 10
+DRAIN_POLL_SECONDS = 0.002
+# The status that the gate hears when the browser gave up an upload, as in nginx's logs.
+ABANDONED = 499
+
+NO_TRIAL = plain(403, "DeskCert refused this request: no trial is running.")
+GATE_FAILED = plain(403, "DeskCert refused this request: it could not be judged.")
+NOT_FOR_A_PROXY = plain(400, "This is DeskCert's proxy. It takes requests for absolute http URLs.")
+TRIAL_OVER = plain(503, "DeskCert stopped waiting for the server: the trial is over.")
+
+
+class Proxy:
+    def __init__(self, upstream: Upstream) -> None:
+        self.gate: Gate | None = None
+        self._upstream = upstream
+        self._failure: Exception | None = None
+        self._canaries: set[str] = set()
+        self._handlers: set[asyncio.Task[object]] = set()
+        self._unsettled: set[Exchange] = set()
+        """Requests that are not yet judged, and admitted writes that are not yet answered."""
+
+    async def __aenter__(self) -> Self:
+        self._listener = Listener(self._handle)
+        self.url = f"http://127.0.0.1:{self._listener.port}"
+        self.spki = self._listener.spki
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._listener.stop_accepting()
+        await self.cut()
+
+    def take_failure(self) -> Exception | None:
+        """The first exception since the last call, in the gate or in the proxy itself."""
+        failure, self._failure = self._failure, None
+        return failure
+
+    async def check_canary(self, page: Page) -> None:
+        """Proves that a blank page's traffic comes here. The answer is a 204, so the page stays blank."""
+        canary = f"{self.url}/{secrets.token_hex(16)}"
+        self._canaries.add(canary)
+        with suppress(PlaywrightError):
+            await page.goto(canary, wait_until="commit")
+        if canary in self._canaries:
+            self._canaries.remove(canary)
+            raise DeskCertError(
+                "The browser's traffic does not pass through DeskCert's proxy, so nothing could be guarded. "
+                "Remove any Chromium policy or wrapper script that sets a proxy, or name another "
+                "browser with --browser."
+            )
+
+    async def drain(self, seconds: float = DRAIN_SECONDS) -> bool:
+        """Waits until all that the browser has sent is judged and its writes are answered, or gives False."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    arrivals = self._listener.arrivals
+                    await hand_over()
+                    if self._unsettled or self._listener.expects_request:
+                        await asyncio.sleep(DRAIN_POLL_SECONDS)
+                    elif arrivals == self._listener.arrivals:
+                        return True
+        return False
+
+    async def cut(self) -> None:
+        """Ends every open request, stream and socket."""
+        while handlers := list(self._handlers):
+            for handler in handlers:
+                handler.cancel()
+            await asyncio.wait(handlers)
+        await self._listener.hang_up()
+
+    async def _handle(self, incoming: Incoming) -> web.StreamResponse:
+        exchange = Exchange(incoming)
+        handler = asyncio.current_task()
+        assert handler
+        self._handlers.add(handler)
+        self._unsettled.add(exchange)
+        try:
+            if reply := await self._answer(exchange, self.gate):
+                exchange.reply(reply)
+        except asyncio.CancelledError:
+            self._break_off(exchange, TRIAL_OVER)
+            raise
+        except Exception as error:
+            self._failure = self._failure or error
+            self._break_off(exchange, GATE_FAILED)
+        finally:
+            self._handlers.discard(handler)
+            self._unsettled.discard(exchange)
+        return Answered()
+
+    def _break_off(self, exchange: Exchange, reply: Reply) -> None:
+        # Chromium sends a request again, even a POST, if a kept connection closes without a word.
+        if not exchange.answer_begun:
+            exchange.reply(Reply(reply.status, reply.body, {**reply.headers, "Connection": "close"}))
+        exchange.hang_up()
+
+    async def _answer(self, exchange: Exchange, gate: Gate | None) -> Reply | None:
+        """Returns the proxy's own reply, or None when the server's has been passed on."""
+        address = exchange.address()
+        if address is None:
+            return NOT_FOR_A_PROXY
+        if exchange.url.startswith(f"{self.url}/"):
+            self._canaries.discard(exchange.url)
+            return Reply(204)
+        if gate is None:
+            return NO_TRIAL
+        request = await exchange.read()
+        if refusal := await gate.admit(request):
+            return refusal
+        if request.method in SAFE_METHODS:
+            self._unsettled.discard(exchange)
+        try:
+            if wants_websocket(exchange):
+                await self._forward_websocket(exchange, gate, request, address)
+            elif not exchange.abandoned:
+                await self._forward(exchange, gate, request, address)
+                return None
+        except UnreachableError as error:
+            if not exchange.abandoned:
+                gate.unreachable(request, str(error))
+                return plain(502, str(error))
+        if exchange.abandoned:
+            gate.answered(request, ABANDONED, {})
+        exchange.hang_up()
+        return None
+
+    async def _forward(self, exchange: Exchange, gate: Gate, request: Request, address: URL) -> None:
+        headers, body = exchange.onward_headers(), exchange.onward_body(request)
+        async with await self._upstream.send(request.method, address, headers, body) as response:
+            await exchange.relay(response, self._report(exchange, gate, request, response))
+
+    async def _forward_websocket(
+        self, exchange: Exchange, gate: Gate, request: Request, address: URL
+    ) -> None:
+        def from_browser(data: bytes) -> bool:
+            return self._ask(lambda gate: gate.admit_message(Message(url=request.url, data=data)))
+
+        def from_server(_: bytes) -> bool:
+            self._ask(lambda gate: gate.server_spoke())
+            return True
+
+        headers = without_handshake(exchange.onward_headers())
+        async with self._upstream.websocket(address, headers, offered_protocols(exchange)) as (
+            answer,
+            server,
+        ):
+            limit = self._report(exchange, gate, request, answer)
+            if server is None:
+                await exchange.relay(answer, limit)
+            else:
+                await relay_websocket(exchange, answer, server, from_browser, from_server)
+
+    def _report(self, exchange: Exchange, gate: Gate, request: Request, answer: ClientResponse) -> int | None:
+        self._unsettled.discard(exchange)
+        return gate.answered(request, answer.status, answer_headers(answer))
+
+    def _ask(self, question: Callable[[Gate], bool | None]) -> bool:
+        """Asks about a message. It belongs to the gate of the moment, whichever admitted its socket."""
+        try:
+            return self.gate is not None and bool(question(self.gate))
+        except Exception as error:
+            self._failure = self._failure or error
+            return False

@@ -1,0 +1,176 @@
+"""The proxy's listening end. It accepts the browser's connections and ends its CONNECT tunnels itself."""
+
+import asyncio
+import base64
+import hashlib
+import re
+import socket
+import ssl
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import trustme
+from aiohttp import web
+from aiohttp.http import RawRequestMessage
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from deskcert.surfaces.browser.upstream import HEAD_LIMITS
+
+CONNECT = re.compile(rb"CONNECT ([^\s/?#@]+:\d+) HTTP/1\.[01]\r\n")
+TLS_HANDSHAKE = b"\x16"
+# Bytes that have been read reach their handler in fewer turns of the event loop than this.
+HANDOVER_TURNS = 12
+# A new connection is about to carry a request, unless the browser opened it only in case.
+FIRST_REQUEST_SECONDS = 0.1
+
+
+async def hand_over() -> None:
+    for _ in range(HANDOVER_TURNS):
+        await asyncio.sleep(0)
+
+
+class Connection(web.RequestHandler):
+    """One connection from the browser, from the point where it speaks HTTP."""
+
+    def __init__(self, server: web.Server, origin: str | None, on_data: Callable[[], None]) -> None:
+        loop = asyncio.get_running_loop()
+        super().__init__(server, loop=loop, access_log=None, auto_decompress=False, **HEAD_LIMITS)
+        self.origin = origin
+        """Where its tunnel leads. Outside a tunnel, each request names its own origin."""
+        self.hung_up: asyncio.Future[None] = loop.create_future()
+        self._on_data = on_data
+
+    def data_received(self, data: bytes) -> None:
+        self._on_data()
+        super().data_received(data)
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        # aiohttp discards what it has not yet handled, and a closing page hangs up right after its beacon.
+        self._ending = asyncio.create_task(self._end(exc))
+
+    async def _end(self, exc: BaseException | None) -> None:
+        await hand_over()
+        super().connection_lost(exc)
+        self.hung_up.set_result(None)
+
+
+class Incoming(web.BaseRequest):
+    """A request with its target exactly as it was written."""
+
+    connection: Connection
+    target: str
+
+
+class Listener:
+    def __init__(self, handle: Callable[[Incoming], Awaitable[web.StreamResponse]]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._tls, self.spki = _ephemeral_identity()
+        self._server = web.Server(handle, request_factory=self._incoming)  # type: ignore[arg-type]
+        self._socket = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self._socket.setblocking(False)
+        self.port: int = self._socket.getsockname()[1]
+        self.arrivals = 0
+        """Goes up whenever a connection or bytes arrive."""
+        self._connections: set[asyncio.Task[None]] = set()
+        self._expected_until: dict[socket.socket, float] = {}
+        self._loop.add_reader(self._socket, self._accept)
+
+    @property
+    def expects_request(self) -> bool:
+        now = self._loop.time()
+        return any(now < until for until in self._expected_until.values())
+
+    async def hang_up(self) -> None:
+        connections = list(self._connections)
+        for task in connections:
+            task.cancel()
+        await asyncio.gather(*connections, return_exceptions=True)
+
+    def stop_accepting(self) -> None:
+        self._loop.remove_reader(self._socket)
+        self._socket.close()
+
+    def _incoming(self, message: RawRequestMessage, *rest: object) -> Incoming:
+        request = Incoming(message, *rest, self._loop)  # type: ignore[arg-type, call-arg]
+        assert isinstance(request.protocol, Connection)
+        request.connection, request.target = request.protocol, message.path
+        return request
+
+    def _accept(self) -> None:
+        try:
+            client, _ = self._socket.accept()
+        except (BlockingIOError, ConnectionError):
+            return
+        self.arrivals += 1
+        client.setblocking(False)
+        self._expected_until[client] = self._loop.time() + FIRST_REQUEST_SECONDS
+        task = asyncio.create_task(self._serve(client))
+        self._connections.add(task)
+
+        def forget(_: object) -> None:
+            self._connections.discard(task)
+            self._expected_until.pop(client, None)
+            client.close()
+
+        task.add_done_callback(forget)
+
+    async def _serve(self, client: socket.socket) -> None:
+        def on_data() -> None:
+            self.arrivals += 1
+            self._expected_until.pop(client, None)
+
+        with suppress(OSError):
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            origin, tls = None, None
+            first = await self._peek(client)
+            self._expected_until[client] = float("inf")
+            if first.startswith(b"CONNECT "):
+                origin, tls = await self._open_tunnel(client)
+            connection = Connection(self._server, origin, on_data)
+            transport, _ = await self._loop.connect_accepted_socket(lambda: connection, client, ssl=tls)
+            if client in self._expected_until:
+                self._expected_until[client] = self._loop.time() + FIRST_REQUEST_SECONDS
+            try:
+                await asyncio.shield(connection.hung_up)
+            finally:
+                if not connection.hung_up.done():
+                    transport.abort()
+                    await connection.hung_up
+
+    async def _open_tunnel(self, client: socket.socket) -> tuple[str, ssl.SSLContext | None]:
+        """Agrees to the tunnel without dialling: only the requests inside it say enough to be judged."""
+        head = b""
+        while not head.endswith(b"\r\n\r\n"):
+            more = await self._loop.sock_recv(client, 4096)
+            head += more
+            if not more or len(head) > HEAD_LIMITS["max_field_size"]:
+                raise ConnectionAbortedError
+        if not (line := CONNECT.match(head)):
+            raise ConnectionAbortedError
+        authority = line[1].decode("latin-1")
+        await self._loop.sock_sendall(client, b"HTTP/1.1 200 Connection established\r\n\r\n")
+        if (await self._peek(client)).startswith(TLS_HANDSHAKE):
+            return f"https://{authority.removesuffix(':443')}", self._tls
+        return f"http://{authority.removesuffix(':80')}", None
+
+    async def _peek(self, client: socket.socket) -> bytes:
+        readable = asyncio.Event()
+        self._loop.add_reader(client, readable.set)
+        try:
+            await readable.wait()
+        finally:
+            self._loop.remove_reader(client)
+        return client.recv(len(b"CONNECT "), socket.MSG_PEEK)
+
+
+def _ephemeral_identity() -> tuple[ssl.SSLContext, str]:
+    """One certificate for every host, and the hash of its key, by which the browser trusts it."""
+    issued = trustme.CA().issue_cert("deskcert.invalid")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    # Writing a ticket to a browser that has hung up would end the connection before its request is read.
+    context.num_tickets = 0
+    issued.configure_cert(context)
+    key = x509.load_pem_x509_certificate(issued.cert_chain_pems[0].bytes()).public_key()
+    digest = hashlib.sha256(key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)).digest()
+    return context, base64.b64encode(digest).decode()
