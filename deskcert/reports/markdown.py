@@ -94,5 +94,6 @@ def _template() -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(text=markdown_text, code=markdown_code, counted=counted, href=quote)
+    environment.filters.update(text=markdown_text, code=markdown_code, counted=counted)
+    environment.filters["href"] = lambda path: quote(path, errors="replace")
     return environment.get_template("summary.md.j2")

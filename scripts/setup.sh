@@ -1,0 +1,61 @@
+#!/bin/sh
+# Set-up for the Makefile: `setup.sh python` makes .venv, and `setup.sh browser` provides a Chromium.
+set -eu
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+apt_install() {
+  command -v apt-get >/dev/null || return 1
+  echo "Installing with apt-get: $*"
+  sudo=
+  [ "$(id -u)" -eq 0 ] || sudo=sudo
+  # One unreachable third-party source fails the update, and need not fail the installation.
+  $sudo apt-get update -qq || true
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+find_python() {
+  for candidate in python3 python3.14 python3.13 python3.12 python3.11; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  fail "DeskCert needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python"
+}
+
+set_up_python() {
+  if [ ! -x .venv/bin/pip ]; then
+    python=${PYTHON:-$(find_python)}
+    # Debian and Ubuntu ship this part of Python separately.
+    "$python" -c 'import ensurepip' 2>/dev/null ||
+      apt_install "$("$python" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ||
+      fail "$python cannot make virtual environments. Install its venv package."
+    "$python" -m venv .venv
+  fi
+  echo "Installing DeskCert and its development tools into .venv"
+  .venv/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+}
+
+browser_starts() {
+  .venv/bin/python scripts/start_browser.py
+}
+
+set_up_browser() {
+  if browser_starts 2>/dev/null; then return; fi
+  [ -z "${DESKCERT_BROWSER:-}" ] || fail "DESKCERT_BROWSER names a browser that does not start. Correct or unset it."
+  echo "Downloading Playwright's Chromium"
+  if PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT=10000 .venv/bin/playwright install --only-shell chromium 2>/dev/null; then
+    browser_starts 2>/dev/null || .venv/bin/playwright install-deps chromium-headless-shell
+  else
+    echo "The download failed, so the system's package will be used."
+    apt_install chromium-headless-shell fonts-liberation ||
+      fail "No browser could be installed. Install Chromium, or set DESKCERT_BROWSER to its path."
+  fi
+  browser_starts
+}
+
+"set_up_$1"
