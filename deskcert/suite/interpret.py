@@ -1,0 +1,106 @@
+"""Gives each scalar the type that the schema wants, so that `no` and `007` can be text."""
+
+import math
+from dataclasses import dataclass
+
+from deskcert.suite.entry import Entry
+from deskcert.suite.problems import Problems, quote
+from deskcert.suite.schema import FileKind, Schema, check_schema, schema_of, types_of
+from deskcert.suite.values import VALUE_CHECKS
+from deskcert.suite.variables import Variables
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NULLS = ("", "~", "null")
+
+
+def interpret(parsed: Entry, kind: FileKind, variables: Variables, problems: Problems) -> Entry:
+    """A typed copy of a parsed file, with every problem reported that the file shows by itself."""
+    typed = _Interpreter(variables, problems).entry(parsed, schema_of(kind), "")
+    check_schema(typed, kind, problems)
+    return typed
+
+
+@dataclass
+class _Interpreter:
+    variables: Variables
+    problems: Problems
+
+    def entry(self, parsed: Entry, schema: Schema, key: str) -> Entry:
+        entry = Entry(parsed.value, parsed.place, key, parsed.key_place, parsed.written)
+        types = types_of(schema)
+        if isinstance(parsed.value, dict):
+            properties = _properties(schema, parsed)
+            other = schema.get("additionalProperties") or {}
+            entry.value = {
+                name: self.entry(child, properties.get(name, other), name)
+                for name, child in parsed.value.items()
+            }
+        elif isinstance(parsed.value, list):
+            entry.value = [self.entry(child, schema.get("items", {}), key) for child in parsed.value]
+        elif types in (["array"], ["object"]) and parsed.bare and parsed.written in _NULLS:
+            entry.value = [] if types == ["array"] else {}
+        else:
+            self._scalar(entry, parsed, schema)
+        if not entry.unknown and (check := VALUE_CHECKS.get(schema.get("definition", ""))):
+            for message in check(entry):
+                self.problems.error(entry, message)
+        return entry
+
+    def _scalar(self, entry: Entry, parsed: Entry, schema: Schema) -> None:
+        wanted = next(iter(types_of(schema)), None)
+        if parsed.bare and not parsed.written:
+            self._refuse(
+                entry, _cut_message(parsed) if parsed.cut else 'has no value. For empty text, write "".'
+            )
+            return
+        if parsed.cut and schema.get("definition") in ("selector", "condition"):
+            self._refuse(entry, _cut_message(parsed))
+        elif parsed.cut and wanted == "string":
+            self.problems.warn(entry, _cut_message(parsed))
+        if schema.get("definition") == "command":
+            entry.value = self.variables.for_shell(entry.written)
+        elif "${" in entry.written:
+            self.variables.substitute(entry, self.problems)
+        if (text := entry.text) is None:
+            return
+        if wanted == "boolean":
+            entry.value = _BOOLEANS.get(text.strip().lower(), text)
+        elif wanted in ("integer", "number"):
+            entry.value = _number(text)
+        elif "enum" in schema:
+            entry.value = next((each for each in schema["enum"] if each.lower() == text.lower()), text)
+        elif schema.get("definition") == "origin":
+            entry.value = text.removesuffix("/")
+        if wanted in ("boolean", "integer", "number") and isinstance(entry.value, str):
+            # No longer text, so that what is left of a variable cannot pass the schema.
+            entry.value = None
+
+    def _refuse(self, entry: Entry, message: str) -> None:
+        self.problems.error(entry, message)
+        entry.unknown = True
+
+
+def _cut_message(parsed: Entry) -> str:
+    whole = quote(f"{parsed.written} {parsed.cut}".strip())
+    return f"YAML takes {parsed.cut} for a comment. If it is part of the value, use quotes: {whole}."
+
+
+def _properties(schema: Schema, mapping: Entry) -> Schema:
+    """The keys that apply, including those of the branch that the mapping's `type` selects."""
+    properties: Schema = schema.get("properties", {})
+    for part in schema.get("allOf", ()):
+        if "if" not in part:
+            properties = _properties(part, mapping) | properties
+        elif part["if"]["properties"]["type"]["const"] == mapping["type"].written.lower():
+            properties = part["then"]["properties"] | properties
+    return properties
+
+
+def _number(text: str) -> float | str:
+    try:
+        number = float(text)
+    except ValueError:
+        return text
+    if not math.isfinite(number):
+        return text
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,79 @@
+"""`${VAR}` in a suite's values, and the `${PORT}` that each worker fills in for itself."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from deskcert.model.suite import PORT, Suite
+from deskcert.suite.entry import Entry
+from deskcert.suite.problems import Problems
+
+_REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<default>(?:(?!\$\{)[^}])*))?\})?")
+_PORT_REFERENCE = re.compile(r"\$\{PORT(:-\d*)?\}")
+
+
+@dataclass(frozen=True)
+class Variables:
+    environ: Mapping[str, str] | None
+    """None when only validating: a default is then checked, and any other variable is let be."""
+    starts_app: bool = False
+
+    def substitute(self, entry: Entry, problems: Problems) -> None:
+        def value_of(reference: re.Match[str]) -> str:
+            name, default = reference["name"], reference["default"]
+            if reference[0] == "$${":
+                return "${"
+            if name is None:
+                problems.error(
+                    entry, "write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${."
+                )
+            elif name == "PORT" and self.starts_app:
+                return PORT
+            elif self.environ is None:
+                if default:
+                    return default
+            elif default is not None:
+                return self.environ.get(name) or default
+            elif name in self.environ:
+                return self.environ[name]
+            else:
+                other = "set app.start for DeskCert to pick one" if name == "PORT" else "give it a default"
+                problems.error(entry, f"the environment variable {name} is not set. Set it, or {other}.")
+            entry.unknown = True
+            return reference[0]
+
+        entry.value = _REFERENCE.sub(value_of, entry.written)
+
+    def for_shell(self, command: str) -> str:
+        """The shell expands the rest itself, so that a variable's value never becomes a command."""
+        return _PORT_REFERENCE.sub(PORT, command) if self.starts_app else command
+
+
+def variable_names(entry: Entry) -> list[str]:
+    found = (match["name"] for scalar in entry.scalars() for match in _REFERENCE.finditer(scalar.written))
+    return [name for name in dict.fromkeys(found) if name]
+
+
+def uses_port(suite: Suite) -> bool:
+    """Whether each worker gets an app of its own."""
+    return suite.app.start is not None and PORT.encode() in msgspec.json.encode(suite)
+
+
+def with_port(suite: Suite, port: int) -> Suite:
+    filled: Suite = _replace_port(suite, str(port))
+    return filled
+
+
+def _replace_port(value: Any, port: str) -> Any:
+    if isinstance(value, str):
+        return value.replace(PORT, port)
+    if isinstance(value, tuple | list):
+        return type(value)(_replace_port(item, port) for item in value)
+    if isinstance(value, dict):
+        return {key: _replace_port(item, port) for key, item in value.items()}
+    if isinstance(value, msgspec.Struct):
+        return type(value)(**_replace_port(msgspec.structs.asdict(value), port))
+    return value
