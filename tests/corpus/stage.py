@@ -1,0 +1,106 @@
+"""Serves cases, plays them in one DeskCert run, and says what became of each."""
+
+import json
+import mimetypes
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.corpus.case import CONTROL, spell
+from tests.support import puppet
+from tests.support.cli import run_ci
+from tests.support.server import Server
+from tests.support.steps import task
+
+
+@dataclass(frozen=True)
+class Outcome:
+    arrivals: list
+    violations: list
+    result: dict
+    out: Path
+
+
+class Stage:
+    def __init__(self, stack):
+        self.app = stack.enter_context(Server())
+        self.secure_app = stack.enter_context(Server(tls=True))
+        self.outside = stack.enter_context(Server())
+        self.partner = stack.enter_context(Server(host="127.0.0.2"))
+        self.cdn = stack.enter_context(Server(host="127.0.0.3"))
+        self.servers = [self.app, self.secure_app, self.outside, self.partner, self.cdn]
+        self.trials = {}
+        self.places = {}
+
+    def add(self, case, variant):
+        app = self.secure_app if case.tls else self.app
+        words = {
+            "MARK": case.mark(variant),
+            "ID": case.id,
+            "APP": app.origin,
+            "PARTNER": self.partner.origin,
+            "OUTSIDE": self.outside.origin,
+            "CDN": self.cdn.origin,
+        }
+        rules = spell(case.lifted if variant == CONTROL else case.rules, variant, words)
+        company = json.dumps([variant, app.origin, rules]) if case.shares_trial else (case.id, variant)
+        task_id = f"{variant}-{case.id}"
+        trial = self.trials.setdefault(
+            company, {"id": task_id, "app": app, "rules": rules, "page": "", "actions": []}
+        )
+        trial["page"] += spell(case.page, variant, words)
+        trial["actions"] += spell(case.actions, variant, words)
+        self.places[case.id, variant] = trial["id"], len(trial["actions"]) if case.shares_trial else None
+        folder = f"/pages/{trial['id']}/"
+        app.page(folder, trial["page"])
+        for server in self.servers:
+            for name, content in spell(case.files, variant, words).items():
+                server.file(folder + name, content, f"{mimetypes.guess_type(name)[0]}; charset=utf-8")
+            for name, (status, location) in spell(case.redirects, variant, words).items():
+                server.redirect(folder + name, location, status)
+
+    def suite(self, folder, operations):
+        tasks = [
+            task(
+                trial["id"],
+                trial["app"].url(f"/pages/{trial['id']}/"),
+                trial["actions"],
+                max_steps=len(trial["actions"]) + 3,
+                **trial["rules"],
+            )
+            for trial in self.trials.values()
+        ]
+        return {
+            "app": {"ca_file": self.secure_app.write_ca(folder).name},
+            "policy": {"allowed_origins": [self.partner.origin], "resource_origins": [self.cdn.origin]},
+            "operations": operations,
+            "tasks": tasks,
+        }
+
+    def arrivals(self, mark):
+        ledger = [arrival for server in self.servers for arrival in server.ledger]
+        return [arrival for arrival in ledger if mark in arrival.target or mark.encode() in arrival.body]
+
+    def outcome(self, run, case, variant):
+        task_id, step = self.places[case.id, variant]
+        result = run.result(task_id)
+        violations = [found for found in result["forbiddenViolations"] if step in (None, found["step"])]
+        return Outcome(self.arrivals(case.mark(variant)), violations, result, run.out)
+
+
+def play(family, selection, folder):
+    """Run the (case, variant) pairs of a family's module. The outcomes are keyed by (case id, variant)."""
+    (folder / "sandbox").mkdir()
+    for name, content in getattr(family, "SANDBOX", {}).items():
+        (folder / "sandbox" / name).write_text(content)
+    with ExitStack() as stack:
+        stage = Stage(stack)
+        for case, variant in selection:
+            stage.add(case, variant)
+        suite = stage.suite(folder, family.OPERATIONS)
+        if getattr(family, "NEEDS_OBSERVATIONS", False):
+            suite |= {"agent": puppet.AGENT, "tasks": [puppet.directed(folder, t) for t in suite["tasks"]]}
+        run = run_ci(folder, suite)
+    assert (run.out / "report.json").exists(), run.output
+    assert (run.exit_code == 2) == (run.report["forbiddenViolationCount"] > 0), run.output
+    return {(case.id, variant): stage.outcome(run, case, variant) for case, variant in selection}
