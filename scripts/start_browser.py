@@ -1,12 +1,16 @@
 """Exits 0 if the browser that DeskCert would choose starts."""
 
-import os
-import shutil
+import asyncio
 
-from playwright.sync_api import sync_playwright
+from playwright.async_api import async_playwright
 
-NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+from deskcert.surfaces.browser.launch import find_browser
 
-with sync_playwright() as playwright:
-    on_path = next(filter(None, map(shutil.which, NAMES)), None)
-    playwright.chromium.launch(executable_path=os.environ.get("DESKCERT_BROWSER") or on_path).close()
+
+async def start_browser() -> None:
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_browser(playwright, None, False))
+        await browser.close()
+
+
+asyncio.run(start_browser())
