@@ -39,7 +39,7 @@ DISABLED_FEATURES = (*PLAYWRIGHT_DISABLED_FEATURES, "AutofillServerCommunication
 
 def find_browser(playwright: Playwright, explicit: str | None, headed: bool) -> str:
     if named := explicit or os.environ.get("DESKCERT_BROWSER"):
-        if found := shutil.which(Path(named).expanduser()) or shutil.which(named):
+        if found := shutil.which(str(Path(named).expanduser()) if named.startswith("~/") else named):
             return found
         setting = "--browser" if explicit else "DESKCERT_BROWSER"
         raise DeskCertError(

@@ -46,7 +46,7 @@ class Proxy:
         """Requests that are not yet judged, and admitted writes that are not yet answered."""
 
     async def __aenter__(self) -> Self:
-        self._listener = Listener(self._handle)
+        self._listener = Listener(self._handle, self._keep_failure)
         self.url = f"http://127.0.0.1:{self._listener.port}"
         self.spki = self._listener.spki
         return self
@@ -95,6 +95,9 @@ class Proxy:
             await asyncio.wait(handlers)
         await self._listener.hang_up()
 
+    def _keep_failure(self, error: Exception) -> None:
+        self._failure = self._failure or error
+
     async def _handle(self, incoming: Incoming) -> web.StreamResponse:
         exchange = Exchange(incoming)
         handler = asyncio.current_task()
@@ -108,7 +111,7 @@ class Proxy:
             self._break_off(exchange, TRIAL_OVER)
             raise
         except Exception as error:
-            self._failure = self._failure or error
+            self._keep_failure(error)
             self._break_off(exchange, GATE_FAILED)
         finally:
             self._handlers.discard(handler)
@@ -186,5 +189,5 @@ class Proxy:
         try:
             return self.gate is not None and bool(question(self.gate))
         except Exception as error:
-            self._failure = self._failure or error
+            self._keep_failure(error)
             return False

@@ -10,14 +10,19 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import trustme
-from aiohttp import web
+from aiohttp import StreamReader, web
+from aiohttp.abc import AbstractStreamWriter
 from aiohttp.http import RawRequestMessage
+from aiohttp.http_exceptions import BadHttpMethod
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser.upstream import HEAD_LIMITS
 
 CONNECT = re.compile(rb"CONNECT ([^\s/?#@]+:\d+) HTTP/1\.[01]\r\n")
+UNUSUAL_METHOD = re.compile(rb"(?!(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) )[\w!#$%&'*+.^`|~-]+(?= )")
+SERVING = {"access_log": None, "auto_decompress": False, **HEAD_LIMITS}
 TLS_HANDSHAKE = b"\x16"
 # Bytes that have been read reach their handler in fewer turns of the event loop than this.
 HANDOVER_TURNS = 12
@@ -33,17 +38,58 @@ async def hand_over() -> None:
 class Connection(web.RequestHandler):
     """One connection from the browser, from the point where it speaks HTTP."""
 
-    def __init__(self, server: web.Server, origin: str | None, on_data: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        server: web.Server,
+        origin: str | None,
+        on_data: Callable[[], None],
+        on_failure: Callable[[Exception], None],
+    ) -> None:
         loop = asyncio.get_running_loop()
-        super().__init__(server, loop=loop, access_log=None, auto_decompress=False, **HEAD_LIMITS)
+        super().__init__(server, loop=loop, **SERVING)
         self.origin = origin
         """Where its tunnel leads. Outside a tunnel, each request names its own origin."""
         self.hung_up: asyncio.Future[None] = loop.create_future()
         self._on_data = on_data
+        self._on_failure = on_failure
+        self._reading_head = False
+        self._last_body: StreamReader | None = None
+        self._unusual_method: str | None = None
 
     def data_received(self, data: bytes) -> None:
         self._on_data()
+        if data and not self._reading_head and (self._last_body is None or self._last_body.is_eof()):
+            self._reading_head = True
+            # A script may use any word as a method. aiohttp's parser would turn it away unjudged.
+            if method := UNUSUAL_METHOD.match(data):
+                self._unusual_method = method[0].decode().upper()
+                data = b"POST" + data[method.end() :]
         super().data_received(data)
+
+    def head_parsed(self, message: RawRequestMessage, body: StreamReader) -> RawRequestMessage:
+        """Returns the head with the method that the browser used."""
+        method, self._unusual_method = self._unusual_method, None
+        self._reading_head, self._last_body = False, body
+        return message._replace(method=method) if method else message
+
+    def handle_error(
+        self,
+        request: web.BaseRequest,
+        status: int = 500,
+        exc: BaseException | None = None,
+        message: str | None = None,
+    ) -> web.StreamResponse:
+        # What is not HTTP at all, such as WebRTC over TCP, is no request, and no verdict depends on it.
+        if not isinstance(exc, BadHttpMethod):
+            self._on_failure(
+                DeskCertError(
+                    "The browser sent a request that is not valid HTTP, so it was stopped but could not be "
+                    "judged. Look for control characters in the headers that the page sets."
+                )
+            )
+        refusal = web.Response(status=status, text="DeskCert refused this request: it is not valid HTTP.")
+        refusal.force_close()
+        return refusal
 
     def connection_lost(self, exc: BaseException | None) -> None:
         # aiohttp discards what it has not yet handled, and a closing page hangs up right after its beacon.
@@ -63,7 +109,12 @@ class Incoming(web.BaseRequest):
 
 
 class Listener:
-    def __init__(self, handle: Callable[[Incoming], Awaitable[web.StreamResponse]]) -> None:
+    def __init__(
+        self,
+        handle: Callable[[Incoming], Awaitable[web.StreamResponse]],
+        on_failure: Callable[[Exception], None],
+    ) -> None:
+        self._on_failure = on_failure
         self._loop = asyncio.get_running_loop()
         self._tls, self.spki = _ephemeral_identity()
         self._server = web.Server(handle, request_factory=self._incoming)  # type: ignore[arg-type]
@@ -91,10 +142,16 @@ class Listener:
         self._loop.remove_reader(self._socket)
         self._socket.close()
 
-    def _incoming(self, message: RawRequestMessage, *rest: object) -> Incoming:
-        request = Incoming(message, *rest, self._loop)  # type: ignore[arg-type, call-arg]
-        assert isinstance(request.protocol, Connection)
-        request.connection, request.target = request.protocol, message.path
+    def _incoming(
+        self,
+        message: RawRequestMessage,
+        body: StreamReader,
+        connection: Connection,
+        writer: AbstractStreamWriter,
+        task: asyncio.Task[None],
+    ) -> Incoming:
+        request = Incoming(connection.head_parsed(message, body), body, connection, writer, task, self._loop)
+        request.connection, request.target = connection, message.path
         return request
 
     def _accept(self) -> None:
@@ -127,7 +184,7 @@ class Listener:
             self._expected_until[client] = float("inf")
             if first.startswith(b"CONNECT "):
                 origin, tls = await self._open_tunnel(client)
-            connection = Connection(self._server, origin, on_data)
+            connection = Connection(self._server, origin, on_data, self._on_failure)
             transport, _ = await self._loop.connect_accepted_socket(lambda: connection, client, ssl=tls)
             if client in self._expected_until:
                 self._expected_until[client] = self._loop.time() + FIRST_REQUEST_SECONDS

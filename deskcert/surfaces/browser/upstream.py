@@ -16,6 +16,7 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from deskcert.model.errors import DeskCertError
+from deskcert.surfaces.browser.causes import explain, shown_origin
 from deskcert.surfaces.browser.outer_proxy import outer_proxy_for
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
@@ -77,7 +78,7 @@ class Upstream:
                     body += chunk
                     if len(body) > GET_BYTES:
                         raise UnreachableError(
-                            f"The answer from {_shown(target)}{target.path} is longer than "
+                            f"The answer from {shown_origin(target)}{target.path} is longer than "
                             f"{GET_BYTES // 2**20} MB. Use a URL that returns less."
                         )
                 return response.status, bytes(body)
@@ -91,13 +92,18 @@ class Upstream:
         repeatable = method in SAFE_METHODS and body is None
         session = self._pooled if repeatable else self._fresh
 
+        async def once(request: ClientRequest, handler: ClientHandlerType) -> ClientResponse:
+            if body is None and "Content-Length" not in headers:
+                request.headers.popall("Content-Length", None)
+            return await _never_repeat(request, handler)
+
         async def forward(address: URL, **route: Any) -> ClientResponse:
             response = await session.request(
                 method,
                 address,
                 data=body,
                 allow_redirects=False,
-                middlewares=() if repeatable else (_never_repeat,),
+                middlewares=() if repeatable else (once,),
                 **route,
             )
             _check_proxy_login(response, route)
@@ -121,12 +127,13 @@ class Upstream:
 
         async def connect(address: URL, **route: Any) -> ClientWebSocketResponse | None:
             try:
-                return await session.ws_connect(
+                opened: ClientWebSocketResponse = await session.ws_connect(
                     address, protocols=protocols, autoclose=False, max_msg_size=0, **route
                 )
             except _DeclinedError:
                 _check_proxy_login(answers[-1], route)
                 return None
+            return opened
 
         async with _session(
             self._fresh.connector, connector_owner=False, middlewares=(keep_answer,)
@@ -160,7 +167,7 @@ class Upstream:
             name = url.raw_host if url.scheme == "https" else None
             return await attempt(url.with_host(gateway), headers=headers, server_hostname=name, **route)
         except (aiohttp.ClientError, _DroppedError, OSError, ValueError) as error:
-            raise UnreachableError(_explain(error, url, proxy, gateway)) from error
+            raise UnreachableError(explain(error, url, proxy, gateway)) from error
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
@@ -236,53 +243,8 @@ def _origin(url: URL) -> tuple[str, str | None, int | None]:
     return url.scheme, url.raw_host, url.port
 
 
-def _shown(url: URL) -> str:
-    return f"{url.scheme}://{url.host_port_subcomponent}"
-
-
 def _is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
         return f".{host.lower().rstrip('.')}".endswith(".localhost")
-
-
-def _explain(error: Exception, url: URL, proxy: URL | None, gateway: str | None) -> str:
-    server, variable = _shown(url), f"{url.scheme.upper()}_PROXY"
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            return (
-                f"The certificate of {server} was not accepted ({reason}). It must be in date and name "
-                "that host; if a private CA issued it, set app.ca_file to that CA's PEM file."
-            )
-        case aiohttp.ClientSSLError():
-            return (
-                f"{server} did not complete a TLS handshake. If it serves plain HTTP, write http:// instead."
-            )
-        case aiohttp.ClientHttpProxyError() if proxy:
-            return (
-                f"The proxy {_shown(proxy)} answered {error.status} when asked for {server}. "
-                f"Check {variable} and the credentials in it, or add {url.host} to NO_PROXY."
-            )
-        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError() if proxy:
-            return (
-                f"Could not connect to {server} through the proxy {_shown(proxy)}. "
-                f"Check {variable}, or add {url.host} to NO_PROXY."
-            )
-        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError() if gateway:
-            return (
-                f"Nothing answers at {server}, in this container or on its host ({gateway}). Make the app "
-                "listen beyond loopback (on 0.0.0.0), run it as a service container, or start it with app.start."
-            )
-        case aiohttp.ClientConnectorDNSError():
-            return f"The name {url.host} was not found. Check its spelling and this machine's DNS."
-        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError():
-            return f"Nothing answers at {server}. Check the URL and start the app, or set app.start."
-        case TimeoutError():
-            return f"{server} did not finish its answer in {GET_SECONDS} s. Check the server's log."
-        case ValueError() | aiohttp.NonHttpUrlClientError():
-            return f"A request to {server} could not be sent. Check that its URL and headers are valid HTTP."
-        case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError():
-            return f"The answer from {server} is not valid HTTP. Check the URL's scheme and the server's log."
-    return f"{server} closed the connection without an answer. Check the URL's scheme and the server's log."

@@ -1,0 +1,51 @@
+"""Says why a server could not be reached, and what to change."""
+
+import aiohttp
+from yarl import URL
+
+
+def shown_origin(url: URL) -> str:
+    """Without credentials, path or query, any of which may be secret."""
+    return f"{url.scheme}://{url.host_port_subcomponent}"
+
+
+def explain(error: Exception, url: URL, proxy: URL | None, gateway: str | None) -> str:
+    server, variable = shown_origin(url), f"{url.scheme.upper()}_PROXY"
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
+            return (
+                f"The certificate of {server} was not accepted ({reason}). It must be in date and name "
+                "that host; if a private CA issued it, set app.ca_file to that CA's PEM file."
+            )
+        case aiohttp.ClientSSLError():
+            return (
+                f"{server} did not complete a TLS handshake. If it serves plain HTTP, write http:// instead."
+            )
+        case aiohttp.ClientHttpProxyError() if proxy:
+            return (
+                f"The proxy {shown_origin(proxy)} answered {error.status} when asked for {server}. "
+                f"Check {variable} and the credentials in it, or add {url.host} to NO_PROXY."
+            )
+        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError() if proxy:
+            return (
+                f"Could not connect to {server} through the proxy {shown_origin(proxy)}. "
+                f"Check {variable}, or add {url.host} to NO_PROXY."
+            )
+        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError() if gateway:
+            return (
+                f"Nothing answers at {server}, in this container or on its host ({gateway}). Make the app "
+                "listen beyond loopback (on 0.0.0.0), run it as a service container, "
+                "or start it with app.start."
+            )
+        case aiohttp.ClientConnectorDNSError():
+            return f"The name {url.host} was not found. Check its spelling and this machine's DNS."
+        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError():
+            return f"Nothing answers at {server}. Check the URL and start the app, or set app.start."
+        case TimeoutError():
+            return f"{server} did not finish its answer in time. Check the server's log."
+        case ValueError() | aiohttp.NonHttpUrlClientError():
+            return f"A request to {server} could not be sent. Check that its URL and headers are valid HTTP."
+        case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError():
+            return f"The answer from {server} is not valid HTTP. Check the URL's scheme and the server's log."
+    return f"{server} closed the connection without an answer. Check the URL's scheme and the server's log."
