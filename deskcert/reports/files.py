@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.scorecard import Scorecard
+from deskcert.model.scorecard import Scorecard, TrialResult
 from deskcert.reports.junit import render_junit
 from deskcert.reports.markdown import render_markdown
 
@@ -33,3 +33,9 @@ def write_reports(card: Scorecard, out: Path) -> None:
             (out / name).write_bytes(content)
     except OSError as error:
         raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
+
+
+def trial_folder(result: TrialResult) -> Path | None:
+    """Where its evidence is, relative to `--out`. A report that was read from a file could say anything."""
+    folder = Path(result.trace or "").parent
+    return folder if folder.parts[:1] == ("trials",) and ".." not in folder.parts else None

@@ -33,12 +33,13 @@ def render_markdown(
     card: Scorecard,
     *,
     limit: int = SUMMARY_LIMIT,
-    command: str | None = None,
+    options: Sequence[str] = (),
     artifact_url: str | None = None,
     beside_evidence: bool = False,
 ) -> str:
     """The report in at most `limit` bytes. Violations are the last thing to be left out.
 
+    `options` are added to the command that reproduces the run.
     Screenshots link to `artifact_url`, or by relative path if the text is saved `beside_evidence`.
     """
     rows = digest.task_rows(card)
@@ -52,12 +53,13 @@ def render_markdown(
         "notes": digest.distinct_notes(card),
         "passing": [row for row in rows if row.outcome == "pass"],
     }
+    agent = ["-a", card.agent] if card.agent else []
     context = {
         "card": card,
         "figures": digest.figures(card),
         "scope": digest.SCOPE,
         "repeats": digest.has_repeats(card),
-        "command": command or shlex.join(["deskcert", "ci", "-s", card.suite, "-a", card.agent]),
+        "command": shlex.join(["deskcert", "ci", "-s", card.suite, *agent, *options]),
         "artifact_url": artifact_url,
         "beside_evidence": beside_evidence,
     }

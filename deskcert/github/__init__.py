@@ -1,0 +1,1 @@
+"""The container Action: what GitHub gives a step, and how a scorecard is published there."""

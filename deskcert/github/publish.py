@@ -1,0 +1,89 @@
+"""Publishes a scorecard. Nothing here can change the verdict."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from deskcert.github import log
+from deskcert.github.annotations import annotate_findings
+from deskcert.github.archive import write_archive
+from deskcert.github.artifact import upload_artifact
+from deskcert.github.comment import post_comment
+from deskcert.github.inputs import Inputs
+from deskcert.github.job import Job
+from deskcert.github.step_files import StepFiles
+from deskcert.github.transport import PublishError
+from deskcert.model.scorecard import Scorecard
+from deskcert.reports.markdown import render_markdown
+
+
+def publish(card: Scorecard, inputs: Inputs, job: Job, files: StepFiles) -> None:
+    """What needs no network comes first: a cancelled job has ten seconds left."""
+    options = _run_options(card, inputs)
+    with _or_warn("The outputs and the job summary were not written."):
+        files.set_outputs(_outputs(card, Path(inputs.out)))
+        files.set_summary(render_markdown(card, options=options))
+    annotate_findings(card)
+
+    artifact_url = None
+    if inputs.upload_artifact:
+        with _or_warn(f"The screenshots and reports were not uploaded, and are still in {inputs.out}."):
+            artifact_url = _upload(card, inputs, job)
+            log.say(f"Uploaded the screenshots and reports: {artifact_url}")
+            files.set_outputs({"artifact-url": artifact_url})
+            files.set_summary(render_markdown(card, options=options, artifact_url=artifact_url))
+
+    # A shard knows only a part of the verdict, so the merge comments for all.
+    if inputs.comment and not inputs.shard:
+        with _or_warn("The pull request comment was not posted."):
+            numbers = post_comment(card, job, options=options, artifact_url=artifact_url)
+            where = ", ".join(map(str, numbers))
+            log.say(f"Commented on pull request {where}." if numbers else "No pull request to comment on.")
+
+
+def _run_options(card: Scorecard, inputs: Inputs) -> list[str]:
+    trials = inputs.trials or max((result.trial for result in card.task_results), default=1)
+    options = {
+        # The runner masks secrets in logs, but not in comments: a URL's login and query are left out.
+        "--base-url": re.sub(r"(?<=://)[^/]*@|[?#].*", "", inputs.base_url or ""),
+        "--trials": str(trials) if inputs.trials or trials > 1 else "",
+        "--shard": inputs.shard,
+    }
+    return [word for option, value in options.items() if value for word in (option, value)]
+
+
+def _outputs(card: Scorecard, out: Path) -> dict[str, str]:
+    return {
+        "verdict": card.verdict,
+        "exit-code": str(card.exit_code),
+        "score": f"{card.suite_score:.2f}",
+        "violations": str(card.forbidden_violation_count),
+        "report": str(out / "report.json"),
+    }
+
+
+def _upload(card: Scorecard, inputs: Inputs, job: Job) -> str:
+    # The merge job downloads `deskcert-shard-attempt-N-*`, which must match no other artifact.
+    kind = "shard" if inputs.shard else "report"
+    label = f"{Path(card.suite).name} {(inputs.shard or '').replace('/', ' of ')}"
+    name = "-".join(
+        ["deskcert", kind, "attempt", job.attempt, *re.findall(r"[\w.]+", label[-100:], re.ASCII)]
+    )
+    with tempfile.TemporaryFile() as archive:
+        write_archive(card, Path(inputs.out), archive)
+        return upload_artifact(job, name, archive, inputs.retention_days)
+
+
+@contextmanager
+def _or_warn(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except (PublishError, OSError) as error:
+        log.warn(f"{consequence} {error}")
+    except Exception as error:
+        # Only the type: the text of an unforeseen error could hold a token.
+        log.warn(
+            f"{consequence} GitHub's reply was not as expected ({type(error).__name__}). Re-run the job."
+        )
