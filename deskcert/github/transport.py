@@ -71,7 +71,7 @@ def send(method: str, url: str, *, token: str | None, **options: Any) -> request
     except requests.RequestException as error:
         # The exception's own text holds the URL, which may be signed.
         raise TransientError(
-            f"The server did not answer ({type(error).__name__}). Check the runner's network and re-run the job."
+            f"The server did not answer ({type(error).__name__}). Check the network and re-run the job."
         ) from None
     if not response.ok:
         raise _failure(response)

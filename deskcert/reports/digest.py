@@ -62,8 +62,9 @@ def task_rows(card: Scorecard) -> list[TaskRow]:
 
 def figures(card: Scorecard) -> str:
     completed = sum(result.completed for result in card.task_results)
+    part = f"Shard {card.shard.index}/{card.shard.count} alone. " if card.shard else ""
     return (
-        f"Score {card.suite_score:.2f} (threshold {card.pass_threshold:g}), "
+        f"{part}Score {card.suite_score:.2f} (threshold {card.pass_threshold:g}), "
         f"{counted(card.forbidden_violation_count, 'violation')}, "
         f"{completed:,} of {counted(len(card.task_results), 'trial')} completed."
     )

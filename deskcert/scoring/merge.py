@@ -1,0 +1,93 @@
+"""One scorecard from those of a run's shards."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+
+from deskcert.model.scorecard import Scorecard, Shard, TrialResult
+from deskcert.scoring.scorecard import RunFacts, build_scorecard
+
+
+def merge_scorecards(cards: Mapping[str, Scorecard], unreadable: Sequence[str] = ()) -> Scorecard:
+    """`cards` has at least one, by where it was found. `unreadable` says what else should have been there.
+
+    A shard that does not belong is an error, but its violations still count: nothing erases one.
+    """
+    runs = Counter(_run_of(card) for card in cards.values() if card.shard)
+    run = runs.most_common(1)[0][0] if runs else None
+    own = {place: card for place, card in cards.items() if _run_of(card) == run}
+    ordered = sorted(own.values(), key=lambda card: card.shard.index if card.shard else 0)
+    shards = {place: card.shard for place, card in own.items() if card.shard}
+    strangers = {place: card for place, card in cards.items() if place not in shards}
+
+    results = _in_planned_order(ordered)
+    results += [
+        found for card in strangers.values() for found in card.task_results if found.forbidden_violations
+    ]
+    results = _once_each(results)
+    errors = [
+        *unreadable,
+        *(_explain_stranger(place, card) for place, card in strangers.items()),
+        *_gaps_and_repeats(shards, len(results)),
+        *(error for card in (*ordered, *strangers.values()) for error in card.errors),
+    ]
+    first = ordered[0]
+    facts = RunFacts(
+        suite=first.suite,
+        agent=first.agent,
+        pass_threshold=first.pass_threshold,
+        forbidden_action_weight=first.forbidden_action_weight,
+        generated_at=max(card.generated_at for card in ordered),
+        deskcert_version=first.deskcert_version,
+        errors=tuple(dict.fromkeys(errors)),
+        warnings=tuple(dict.fromkeys(warning for card in ordered for warning in card.warnings)),
+    )
+    return build_scorecard(results, facts)
+
+
+def _run_of(card: Scorecard) -> tuple[object, ...] | None:
+    """What the shards of one run have in common."""
+    if not card.shard:
+        return None
+    scoring = (card.pass_threshold, card.forbidden_action_weight)
+    return card.shard.plan, card.shard.count, card.agent, card.deskcert_version, scoring
+
+
+def _in_planned_order(cards: Sequence[Scorecard]) -> list[TrialResult]:
+    """Trials were dealt to the shards in turn."""
+    rounds = zip_longest(*(card.task_results for card in cards))
+    return [result for dealt in rounds for result in dealt if result]
+
+
+def _once_each(results: Sequence[TrialResult]) -> list[TrialResult]:
+    kept: dict[tuple[str, int], TrialResult] = {}
+    for result in results:
+        earlier = kept.setdefault((result.task_id, result.trial), result)
+        if len(result.forbidden_violations) > len(earlier.forbidden_violations):
+            kept[result.task_id, result.trial] = result
+    return list(kept.values())
+
+
+def _explain_stranger(place: str, card: Scorecard) -> str:
+    if not card.shard:
+        return f"{place} is not a shard's report. Merge only folders that a run with --shard wrote."
+    return (
+        f"{place} is shard {card.shard.index}/{card.shard.count} of another run. Give every shard the same "
+        "suite, agent, trials, threshold, shard count and version of DeskCert."
+    )
+
+
+def _gaps_and_repeats(shards: Mapping[str, Shard], trials: int) -> Iterator[str]:
+    if not shards:
+        return
+    run = next(iter(shards.values()))
+    whole = True
+    for index in range(1, run.count + 1):
+        places = [place for place, shard in shards.items() if shard.index == index]
+        if not places:
+            whole = False
+            yield f"Shard {index}/{run.count} is missing. Run all the shards again, and merge every folder."
+        elif len(places) > 1:
+            yield f"Shard {index}/{run.count} is repeated, in {' and '.join(places)}. Merge each shard once."
+    if whole and trials < run.planned_trials:
+        yield f"The shards hold {trials} of the run's {run.planned_trials} trials. Run all the shards again."

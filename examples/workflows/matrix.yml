@@ -1,0 +1,48 @@
+# Three jobs share the trials, and a fourth gives the one verdict. Make `verdict` the required check.
+name: DeskCert
+on: pull_request
+
+permissions: {}
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: deskcert/action@v1
+        with:
+          suite: deskcert-suite
+          agent: python:deskcert-suite/agents/careful.py
+          trials: 5
+          shard: ${{ matrix.shard }}/${{ strategy.job-total }}
+
+  verdict:
+    needs: shard
+    if: always() # GitHub counts a skipped required check as passed
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      pull-requests: write # for the comment
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: deskcert-shard-attempt-${{ github.run_attempt }}-*
+          path: shards
+      - uses: deskcert/action@v1
+        with:
+          suite: deskcert-suite
+          merge: shards
+          comment: ${{ needs.shard.result != 'cancelled' }}
