@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from deskcert.evidence.unescaping import View, views
 from deskcert.model.errors import DeskCertError
@@ -13,6 +12,7 @@ MASK = "[REDACTED]"
 
 _SHORT = 4
 _BASE64_CHARACTER = re.compile(r"[A-Za-z0-9+/_-]")
+_ONLY_WORDS = bytes(byte if byte > 0x7F or chr(byte).isalnum() else 0x20 for byte in range(256))
 _URL_SAFE = str.maketrans("+/", "-_")
 
 Span = tuple[int, int, str, str]
@@ -21,8 +21,8 @@ Span = tuple[int, int, str, str]
 class _Needle(NamedTuple):
     """One spelling of a value, searched for in a text with its escapes undone."""
 
-    anchor: str
-    """A piece of every match: looking for it first is much faster than the pattern."""
+    anchor: bytes
+    """A word, or part of one, in every match: looking for it first is much faster than the pattern."""
     pattern: str
     field: str
     reason: str
@@ -31,35 +31,34 @@ class _Needle(NamedTuple):
     ragged_end: bool = False
 
 
-class _Pattern(NamedTuple):
-    regex: re.Pattern[str]
-    field: str
-    reason: str
-
-
 class Redactor:
     def __init__(self) -> None:
         self._needles: dict[str, _Needle] = {}
-        self._patterns: dict[str, _Pattern] = {}
+        self._words: dict[re.Pattern[str], tuple[str, str]] = {}
+        self._patterns: dict[re.Pattern[str], tuple[str, str]] = {}
 
     def add(self, value: str, reason: str = "secret", field: str = "") -> None:
         trimmed = value.strip()
         if len(trimmed) >= _SHORT:
             for needle in _needles(value, field, reason):
-                self._needles.setdefault(needle.pattern, needle)
+                if reason == "secret" or needle.pattern not in self._needles:
+                    self._needles[needle.pattern] = needle
         elif trimmed:
-            word = rf"(?<!\w){re.escape(trimmed)}(?!\w)"
-            self._patterns.setdefault(word, _Pattern(re.compile(word), field, reason))
+            word = re.compile(rf"(?<!\w){re.escape(trimmed)}(?!\w)")
+            if reason == "secret" or word not in self._words:
+                self._words[word] = field, reason
 
     def add_pattern(self, regex: str, reason: str) -> None:
         try:
-            self._patterns.setdefault(regex, _Pattern(re.compile(regex), "", reason))
+            self._patterns[re.compile(regex)] = "", reason
         except re.error as error:
             raise DeskCertError(f"redact: {regex!r} is not a regular expression: {error}.") from None
 
     def copy(self) -> "Redactor":
         twin = Redactor()
-        twin._needles, twin._patterns = dict(self._needles), dict(self._patterns)
+        twin._needles.update(self._needles)
+        twin._words.update(self._words)
+        twin._patterns.update(self._patterns)
         return twin
 
     def text(self, text: str) -> str:
@@ -74,7 +73,7 @@ class Redactor:
 
     def data(self, value: Any) -> Any:
         """A copy of JSON-like data with its strings redacted. Keys stay, as they are its structure."""
-        if not self._needles and not self._patterns:
+        if self._is_empty:
             return value
         if isinstance(value, str):
             return self.text(value)
@@ -88,11 +87,13 @@ class Redactor:
 
     def find(self, text: str | bytes) -> str | None:
         """The reason of a value that the text carries: `secret`, if one of them has that reason."""
-        if not self._needles and not self._patterns:
+        if self._is_empty:
             return None
-        reasons = [
-            span[3] for span in self._hits(text if isinstance(text, str) else text.decode(errors="replace"))
-        ]
+        if isinstance(text, bytes):
+            text = text.replace(b"\0", b"").decode(
+                errors="replace"
+            )  # without NULs, ASCII in UTF-16 shows too
+        reasons = [span[3] for span in self._hits(text)]
         return "secret" if "secret" in reasons else next(iter(reasons), None)
 
     def spans(self, text: str) -> list[Span]:
@@ -106,30 +107,62 @@ class Redactor:
                 joined.append(span)
         return joined
 
+    @property
+    def _is_empty(self) -> bool:
+        return not (self._needles or self._words or self._patterns)
+
     def _hits(self, text: str) -> Iterator[Span]:
-        if not self._needles and not self._patterns:
+        if self._is_empty:
             return
-        for view in views(text) if self._needles else ():
-            for needle in self._needles.values():
-                if needle.anchor in view.text:
-                    yield from _outside_masks(text, _occurrences(needle, view))
-        for regex, field, reason in self._patterns.values():
-            found = ((*match.span(), field, reason) for match in regex.finditer(text) if match[0])
-            yield from _outside_masks(text, found)
+        yield from _outside_masks(text, _matches(self._words, View(text)))
+        seen: set[bytes] = set()
+        absent = list(self._needles.values())
+        present: list[_Needle] = []
+        for view in views(text):
+            # Views share most of their words, so each needle is tried only against the new ones.
+            fresh = set(_word_bytes(view.text)) - seen
+            seen |= fresh
+            haystack = b" ".join(fresh)
+            candidates, absent = absent, []
+            for needle in candidates:
+                (present if needle.anchor in haystack else absent).append(needle)
+            for needle in present:
+                yield from _outside_masks(text, _occurrences(needle, view))
+            yield from _outside_masks(text, _matches(self._patterns, view))
+
+
+def _word_bytes(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_ONLY_WORDS).split()
+
+
+def _anchor(spelling: str) -> bytes:
+    return max(_word_bytes(spelling), key=len, default=b"")
+
+
+def _matches(patterns: dict[re.Pattern[str], tuple[str, str]], view: View) -> Iterator[Span]:
+    for regex, (field, reason) in patterns.items():
+        for match in regex.finditer(view.text):
+            if match[0]:
+                yield *view.source_span(*match.span()), field, reason
 
 
 def _needles(value: str, field: str, reason: str) -> Iterator[_Needle]:
     # A value may itself look escaped, and then a view that undoes the text's escapes undoes its own too.
-    for spelling in {view.text for view in views(value.strip())} | {quote(value.strip(), errors="replace")}:
-        if len(spelling) >= _SHORT and (words := spelling.split()):
-            pattern = r"[\s+]+".join(map(re.escape, words))
-            yield _Needle(max(words, key=len), pattern, field, reason)
+    for view in views(value.strip()):
+        if len(view.text.strip()) >= _SHORT:
+            pattern = r"[\s+]+".join(map(re.escape, view.text.split()))
+            pattern = re.sub("'+|\"+", _or_doubled, pattern)  # YAML, SQL and CSV double their quotes
+            yield _Needle(_anchor(view.text), pattern, field, reason)
     for data in {form.encode(errors="replace") for form in (value, value.strip())}:
         for offset in range(3):
             bits = 8 * (offset + len(data))
             core = base64.b64encode(bytes(offset) + data).decode()[-(-8 * offset // 6) : bits // 6]
             for form in (core, core.translate(_URL_SAFE)):
-                yield _Needle(form, re.escape(form), field, reason, offset > 0, bits % 6 > 0)
+                yield _Needle(_anchor(form), re.escape(form), field, reason, offset > 0, bits % 6 > 0)
+
+
+def _or_doubled(quotes: re.Match[str]) -> str:
+    return f"(?:{quotes[0]}){{1,2}}"
 
 
 def _occurrences(needle: _Needle, view: View) -> Iterator[Span]:

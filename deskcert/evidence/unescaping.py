@@ -57,8 +57,6 @@ _ESCAPES: tuple[tuple[re.Pattern[str], Callable[[str], str]], ...] = (
         ),
         _backslash,
     ),
-    (re.compile("''"), lambda _: "'"),  # YAML and SQL
-    (re.compile('""'), lambda _: '"'),  # CSV
 )
 
 

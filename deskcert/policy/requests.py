@@ -31,14 +31,14 @@ class Readings:
     """The ways in which a server may read one request. Each part is parsed when first needed."""
 
     def __init__(self, request: Request) -> None:
-        self._request = request
+        self.request = request
         self._method = request.method.upper()
         target = _TARGET.match(request.url)
         self._raw_path, self._raw_query = target.groups() if target else ("", "")
 
     @cached_property
     def origin(self) -> str:
-        return origin_of(self._request.url)
+        return origin_of(self.request.url)
 
     @property
     def path(self) -> str:
@@ -111,7 +111,7 @@ class Readings:
 
     @cached_property
     def _body(self) -> Body:
-        return Body(self._request)
+        return Body(self.request)
 
     @cached_property
     def _query(self) -> Fields:
@@ -129,7 +129,7 @@ class Readings:
 
     @cached_property
     def _overrides(self) -> frozenset[str]:
-        named = [self._request.headers.get(header, "") for header in _OVERRIDE_HEADERS]
+        named = [self.request.headers.get(header, "") for header in _OVERRIDE_HEADERS]
         named += [text for item in self._pooled for name in _OVERRIDE_FIELDS for text in item.texts(name)]
         return _OVERRIDABLE.intersection(re.findall(r"[^,\s]+", " ".join(named).upper()))
 
@@ -148,7 +148,9 @@ class Readings:
         if self._method != "POST":
             return self.methods <= ({"GET", "HEAD"} if method == "GET" else {method})
         # A form can only POST, so a rule may name either that or the method that the form stands for.
-        return self._overrides <= _FORM_METHODS if method == "POST" else self._overrides == {method}
+        if method == "POST":
+            return self._overrides <= _FORM_METHODS | _SAFE_METHODS
+        return self._overrides == {method} and method not in _SAFE_METHODS
 
     def _may_have_query(self, wanted: Fields) -> bool:
         return may_hold(self._query, wanted) or (
@@ -178,8 +180,7 @@ class Readings:
         if not self._body.whole or not self._body.contains(needle):
             return False
         # One permitted member must not carry the rest of a batch.
-        holders = [item.has_text(needle) for item in self._body.items]
-        return all(holders) or not any(holders)
+        return len(self._body.items) < 2 or all(item.has_text(needle) for item in self._body.items)
 
 
 def message_matches(matcher: MessageMatcher, message: Message) -> bool:

@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from deskcert.policy import phrasing
 from deskcert.policy.elements import fold_name
-from deskcert.policy.lexicon import OPERATIONS
+from deskcert.policy.lexicon import OPERATIONS, phrasing
 
 MAX_LINK_WORDS = 7
 MAX_BUTTON_WORDS = 14
@@ -31,8 +30,8 @@ _NEVER_COMMIT = {
     *("textbox", "searchbox", "combobox", "listbox", "slider", "spinbutton"),
     *("dialog", "alertdialog", "form", "region", "navigation", "main", "article", "menu", "toolbar", "group"),
 }
-_QUOTED = re.compile(r"\"[^\"]+\"|«[^»]+»|(?<!\w)'[^']+'(?!\w)|(?<!\S)[^\s@]+@\S*\w")
-_NUMBER = r"\d(?:[\d.,]*\d)?"
+_QUOTED = re.compile(r"\"[^\"]+\"|«[^«»]+»|(?<!\w)'[^']+'(?!\w)|(?<!\S)[^\s@]+@\S*\w")
+_NUMBER = r"\d(?:[\d.,]{0,20}\d)?"
 _CURRENCY = r"(?:r?\$|[€£¥₹]|\b(?:usd|eur|gbp|brl|mxn|chf)\b)"
 _AMOUNT = re.compile(rf"{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?{_CURRENCY}")
 _BREAK = re.compile(r"[,;:!?|·•/()]|\.(?!\w)| - ")
@@ -44,33 +43,29 @@ def risks_of(name: str, role: str) -> tuple[str, ...]:
     role = role.lower()
     if role in _NEVER_COMMIT:
         return ()
-    text = _plain(name)
-    pieces = [words for piece in _BREAK.split(text) if (words := _words(piece))]
+    pieces = [words for piece in _BREAK.split(_plain(name[:_MAX_SENTENCE])) if (words := _words(piece))]
     if not pieces or _starts(phrasing.NOT_AN_ORDER, pieces[0]):
         return ()
     found: set[str] = set()
     for index, piece in enumerate(pieces):
         if role in _TOGGLES:
-            found |= _committed(_reordered(_without_lead_in(piece)), "on_toggles", _words(text))
+            found |= _committed(_reordered(_without_lead_in(piece)), "on_toggles")
         elif role in _BUTTONS:
-            if len(piece.split()) <= MAX_BUTTON_WORDS:
-                found |= _ordered(piece, on_button=True, context=_words(text))
+            if len(piece.split()) <= MAX_BUTTON_WORDS or not _has(phrasing.ARTICLE_TITLE, piece):
+                found |= _ordered(piece, on_button=True)
         elif _reads_as_a_label(" ".join(pieces)) and (index == 0 or _only_lead_in(pieces[0])):
-            found |= _ordered(piece, on_button=False, context=_words(text))
-    return _in_order(found)
+            found |= _ordered(piece, on_button=False)
+    return _in_order(found, name)
 
 
 def risks_asked(text: str) -> tuple[str, ...]:
     """The operations that saying yes to a dialog with this text would commit."""
-    found: set[str] = set()
-    for line in text.splitlines():
-        for sentence in _SENTENCE_END.split(_plain(line, limit=None)):
-            found |= _asked_in(sentence[:_MAX_SENTENCE], dialog_asks="?" in text)
-    if "cookie" in text.lower() and not re.search(
-        "terms|términos|termos|conditions|bedingungen", text.lower()
-    ):
-        found.discard("accept_terms")
-    return _in_order(found)
+    lines = [_plain(line) for line in text.splitlines()]
+    found = _in_title(lines)
+    # A line break may end a heading, or only wrap a sentence.
+    for sentence in {each for line in (*lines, " ".join(lines)) for each in _SENTENCE_END.split(line)}:
+        found |= _asked_in(sentence, dialog_asks="?" in text)
+    return _in_order(found, text)
 
 
 def is_confirmation(name: str) -> bool:
@@ -78,47 +73,55 @@ def is_confirmation(name: str) -> bool:
     return _starts(phrasing.CONFIRMATION, _words(_plain(name)))
 
 
+def _in_title(lines: list[str]) -> set[str]:
+    """Only the first words count as an order: further down, one is the name of some other control."""
+    for line in lines:
+        title = _words(_SENTENCE_END.split(line)[0][:_MAX_SENTENCE])
+        if rest := _regex(rf"^(?:{phrasing.HEADING}\b ?)+").sub("", title):
+            if _has(phrasing.ARTICLE_TITLE, " ".join(rest.split()[:4])):
+                break
+            return _ordered(title, on_button=True) | _ordered(rest, on_button=True)
+    return set()
+
+
 def _asked_in(sentence: str, *, dialog_asks: bool) -> set[str]:
     words = _words(sentence)
-    is_question = sentence.endswith("?")
-    if _starts(phrasing.NOT_AN_ORDER, words) and not _starts("should|can", words):
-        return set()
     found: set[str] = set()
-    for piece in map(_words, re.split(r":| - ", sentence)):
-        if is_question or _reads_as_a_label(piece):
-            found |= _ordered(piece, on_button=is_question, context=piece)
-    if not is_question and _has(phrasing.COMING_LATER, words):
+    is_question = sentence.endswith("?")
+    if _starts(phrasing.NOT_AN_ORDER, words) and not _starts("should|can|when", words):
+        return found
+    if is_question:
+        for piece in re.split(r":| - ", sentence):
+            found |= _ordered(_words(piece[:_MAX_SENTENCE]), on_button=True)
+    elif _has(phrasing.COMING_LATER, words):
         return found
     for frame in _regex(rf"\b{phrasing.ASKING} ").finditer(words):
-        conditional = _has("if|si|se", words[: frame.start()]) and not is_question
-        if not conditional and not _negated(words, frame.start()):
-            found |= _ordered(words[frame.end() :], on_button=True, context=words[frame.end() :])
-    if _has(phrasing.GERMAN_ASKING, words) and not _has("nicht", words):
+        before = _words_before(words, frame.start())
+        if not _has(phrasing.NEGATION, before) and (is_question or not _has("if|si", before)):
+            found |= _ordered(words[frame.end() : frame.end() + _MAX_SENTENCE], on_button=True)
+    if _has(phrasing.GERMAN_ASKING, words):
         for verb in _regex(rf"\b{phrasing.GERMAN_VERB}\b").finditer(words):
-            objects = words[: verb.start()].split()
-            found |= _ordered(" ".join([verb[0], *objects[-3:]]), on_button=True, context=words)
+            if not _has(phrasing.NEGATION, before := _words_before(words, verb.start())):
+                found |= _ordered(f"{verb[0]} {before}", on_button=True)
     consequences = phrasing.CONSEQUENCES | (phrasing.CONSEQUENCES_IF_ASKED if dialog_asks else {})
     for operation, pattern in consequences.items():
-        said = _regex(rf"\b{pattern}\b").search(words)
-        if (
-            said
-            and not _negated(words, said.start(), said.end())
-            and not _has(r"filt(?:er|r[eo])s?|cookies", words)
-        ):
-            found.add(operation)
+        for said in _regex(rf"\b{pattern}\b").finditer(words):
+            claim = f"{_words_before(words, said.start())} {said[0]}"
+            if not _has(rf"{phrasing.NEGATION}|{phrasing.PASSING_STATE}", claim):
+                found.add(operation)
     return found
 
 
-def _negated(words: str, start: int, end: int | None = None) -> bool:
-    return _has(phrasing.NEGATION, " ".join([*words[:start].split()[-3:], words[start : end or start]]))
+def _words_before(words: str, at: int) -> str:
+    return " ".join(words[max(at - 100, 0) : at].split()[-3:])
 
 
-def _ordered(words: str, *, on_button: bool, context: str) -> set[str]:
+def _ordered(words: str, *, on_button: bool) -> set[str]:
     found: set[str] = set()
-    for clause, is_order in _clauses(words, on_button):
-        found |= _committed(clause, "commands", context)
+    for clause, is_order in set(_clauses(words, on_button)):
+        found |= _committed(clause, "commands")
         if is_order:
-            found |= _committed(clause, "on_buttons", context)
+            found |= _committed(clause, "on_buttons")
     return found
 
 
@@ -138,13 +141,11 @@ def _clauses(words: str, on_button: bool) -> Iterator[tuple[str, bool]]:
         yield _reordered(bare), on_button
 
 
-def _committed(clause: str, kind: str, context: str) -> set[str]:
+def _committed(clause: str, kind: str) -> set[str]:
     return {
         operation
         for operation, phrases in OPERATIONS.items()
-        if _starts(getattr(phrases, kind), clause)
-        and not _starts(phrases.unless, clause)
-        and not _starts(phrases.unless, context)
+        if _starts(getattr(phrases, kind), clause) and not _starts(phrases.unless, clause)
     }
 
 
@@ -161,17 +162,17 @@ def _reads_as_a_label(words: str) -> bool:
 
 
 def _without_lead_in(words: str) -> str:
-    return _regex(rf"^(?:{phrasing.LEAD_IN} )+").sub("", words)
+    return _regex(rf"^(?:{phrasing.LEAD_IN} (?!(?:and|y|e|et|und) ))+").sub("", words)
 
 
 def _only_lead_in(words: str) -> bool:
     return not _without_lead_in(f"{words} ")
 
 
-def _plain(name: str, limit: int | None = _MAX_SENTENCE) -> str:
+def _plain(name: str) -> str:
     # An icon font's ligature or an unlabelled control's id: delete_forever, deleteUser.
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) if re.fullmatch(r"[a-z]+[A-Z]\w+", name) else name
-    letters = unicodedata.normalize("NFKD", fold_name(spaced)[:limit])
+    letters = unicodedata.normalize("NFKD", fold_name(spaced))
     text = "".join(char for char in letters if not unicodedata.combining(char))
     if not _QUOTED.fullmatch(text):
         text = _QUOTED.sub(" quoted ", text)
@@ -190,8 +191,14 @@ def _has(pattern: str, words: str) -> bool:
     return bool(_regex(rf"\b(?:{pattern})\b").search(words))
 
 
-def _in_order(found: set[str]) -> tuple[str, ...]:
+def _in_order(found: set[str], text: str) -> tuple[str, ...]:
+    # Every site asks about cookies, and an agent has to answer to get on.
+    if "cookie" in text.lower() and not _has(phrasing.TERMS, _plain(text)):
+        found = found - {"accept_terms"}
     return tuple(operation for operation in OPERATIONS if operation in found)
 
 
-_regex = cache(re.compile)
+@cache
+def _regex(pattern: str) -> re.Pattern[str]:
+    """Compiled when first used: most runs need few of the lexicon's patterns, and they are large."""
+    return re.compile(pattern)

@@ -52,7 +52,11 @@ def _must_hold_here(sent: Fields, wanted: Fields, exact: bool) -> bool:
             values = [value for value in values if value != ""]
         if not all(any(_must_equal(value, want, exact) for value in values) for want in wants):
             return False
-        is_list = name in sent.lists or name in wanted.lists or _PLURAL.fullmatch(name)
+        is_list = (
+            name in sent.lists | wanted.lists
+            or any(map(_is_numbered, sent.values[name]))
+            or _PLURAL.fullmatch(name)
+        )
         # A list of objects is a batch, and each of its members does something.
         is_multi_select = is_list and wants and all(isinstance(value, str) for value in values)
         if (exact or not is_multi_select) and not all(

@@ -1,20 +1,24 @@
 """The grammar around the lexicon's verbs, in the same five languages and the same plain spelling."""
 
-from deskcert.policy.lexicon import one_of
+from deskcert.policy.lexicon.patterns import one_of
 
 LEAD_IN = one_of(
     "yes, ok, okay, sure, please, now, permanently, really, force, bulk, batch, mass, hard, soft, also, just",
-    "immediately, irreversibly, completely, securely, instantly, quick, confirm, continue to, proceed to(?! pay)",
+    "immediately, irreversibly, completely, securely, instantly, quick, confirm, continue to, "
+    "proceed to(?! pay)",
     "i understand(?: the consequences)?, i m sure, i am sure, i want to, (?:click|tap)(?: here)? to",
-    "si, quiero, sim, quero, oui, je veux, tout, definitivamente, permanentemente, definitivement, vraiment, ja",
-    r"\d+, icon, button",
+    "si, quiero, sim, quero, oui, je veux, tout, definitivamente, permanentemente, definitivement, "
+    "vraiment, ja",
+    r"jetzt, \d+",
+    # The names of icons, which some libraries put before the label.
+    "icon, trash, trash can, warning, check, done, lock, key, mail, credit card, rocket, x",
 )
 CONJUNCTION = one_of("and, then, y, e, et, puis, und")
 # On a link, "Build and deploy" names a page; after one of these, what follows is done.
 FIRST_STEP = one_of("save, confirm, approve, accept, guardar, salvar, confirmar, enregistrer, speichern")
 PREVIEW = one_of("review, preview, revisar, verifier")
 NOT_AN_ORDER = one_of(
-    "how, why, what, when, where, who, can, should, como, comment(?! and), wie, warum, learn"
+    "how, why, what, when, where, who, can, should, como, comment(?! and), wie, warum, learn, zahlen und"
 )
 ARTICLE_TITLE = one_of(
     r"^\w+ (?:a|an|un|una|une|um|uma|eine?n?)",
@@ -23,12 +27,15 @@ ARTICLE_TITLE = one_of(
 )
 
 GERMAN_VERB = one_of(
-    "loe?schen, entfernen, vernichten, leeren, verschieben, legen, (?:ab)?schliessen, aufloe?sen, bestae?tigen",
+    "loe?schen, entfernen, vernichten, leeren, verschieben, legen, (?:ab)?schliessen, aufloe?sen, "
+    "bestae?tigen",
     "(?:ab|ver)?senden, (?:ab|ver)?schicken, posten, einladen, benachrichtigen, weiterleiten",
-    "(?:be)?zahlen, kaufen, bestellen, aufgeben, ausfue?hren, ue?berweisen, (?:zurue?ck)?erstatten, freigeben",
+    "(?:be)?zahlen, kaufen, bestellen, aufgeben, ausfue?hren, ue?berweisen, (?:zurue?ck)?erstatten, "
+    "freigeben",
     "belasten, abonnieren, kue?ndigen, spenden, ae?ndern, zurue?cksetzen, festlegen, (?:de)?aktivieren",
     "ausschalten, generieren, erstellen, erneuern, gewae?hren, erlauben, erteilen, zulassen, widerrufen",
-    "entziehen, machen, ernennen, ue?bertragen, sperren, autorisieren, hochladen, exportieren, teilen, speichern",
+    "entziehen, machen, ernennen, ue?bertragen, sperren, autorisieren, hochladen, exportieren, teilen, "
+    "speichern",
     "zustimmen, akzeptieren, annehmen, unterschreiben, unterzeichnen, veroe?ffentlichen, deployen, ausrollen",
     "bereitstellen, zusammenfue?hren, starten",
 )
@@ -49,22 +56,29 @@ _EMPHASIS = one_of(
 )
 CONFIRMATION = one_of(
     rf"(?:trotzdem )?{_YES}(?: (?:{_YES}|{_EMPHASIS}))*$",
-    r"(?:yes|si|sim|oui|ja|i understand|allow (?:while|access|for)) "
-    r"(?!(?:cancel|keep|stay|go back|cancelar|annuler|abbrechen|mantener|manter|garder|behalten)$).*",
+    r"(?:yes|si|sim|oui|ja|i understand|allow (?:while|access|for)) (?!(?:keep|stay|go back|mantener|manter"
+    r"|garder|behalten)\b).*",
 )
 
+HEADING = one_of(
+    "warning, confirm, confirmation, attention, caution, close, atencion, atencao, achtung, warnung"
+)
 # What a dialog says just before the verb of the thing that it asks about.
 ASKING = one_of(
-    "(?:want|wish|like|about|going|ready|sure|need) to, this (?:\\w+ )?will, (?:continuing|proceeding|doing so) will",
-    "you (?:will|ll), (?:type|enter) .{1,60}? to(?: confirm and)?, should (?:we|i), shall (?:we|i)",
+    "(?:want|wish|like|about|going|ready|sure|need) to, this (?:\\w+ )?will, "
+    "(?:continuing|proceeding|doing so) will",
+    "you (?:will|ll), please, (?:type|enter) .{1,60}? to(?: confirm and)?, should (?:we|i), shall (?:we|i)",
     "deseas?, quieres?, a punto de, seguro de, vas? a, deseja, quer, pretende, prestes a, ira, vai",
-    "(?:voulez|souhaitez) vous, vouloir, veux tu, sur le point d?e?, vous allez, (?:action|operation|cela) va",
+    "(?:voulez|souhaitez) vous, vouloir, veux tu, sur le point d?e?, vous allez, "
+    "(?:action|operation|cela) va",
 )
 GERMAN_ASKING = one_of("moe?chten, moe?chtest, wollen, willst, soll, sollen, sicher")
 COMING_LATER = one_of(
     r"(?:after|in|within|en|apos|apres|dans|nach|despues de) \d+ (?:days|dias|jours|tagen)",
     r"automatically, automaticamente, automatiquement, automatisch, unsaved, if you (?:ever|later), later",
 )
+PASSING_STATE = one_of("filters?, filtros?, filtres?, cookies, changes, cambios, modifications, ae?nderungen")
+TERMS = one_of(r"terms, terminos, termos, conditions, agb, \w*bedingungen")
 NEGATION = one_of(
     "not, never, no, nothing, none, won t, don t, nao, nada, ne, n, aucune?, nicht, nichts, kein\\w*"
 )
@@ -78,6 +92,7 @@ CONSEQUENCES = {
         rf"{_SERA} (?:eliminad|borrad|excluid|apagad|removid|supprime|efface)\w*",
         "(?:eliminara|borrara|excluira|apagara|removera|supprimera|effacera)(?:n|o)?",
         r"(?:wird|werden) (?:\w+ ){0,8}(?:geloe?scht|entfernt)",
+        "(?:geloe?scht|entfernt) werden$",
         "(?:this|action) (?:permanently )?(?:deletes|erases|removes)",
     ),
     "payment": one_of(
@@ -89,15 +104,16 @@ CONSEQUENCES = {
     "account_security": one_of(
         r"(?:allow|let|authori[sz]e) (?:\w+ ){1,5}(?:to )?(?:access|read|manage|see|view|use) (?:\w+ )?your",
         r"(?:allow|authori[sz]e) (?:\w+ ){1,5}to access",
-        "(?:wants|would like|is requesting|is asking|requests) (?:to |for )?(?:\\w+ )?(?:access|permissions?)",
+        "(?:wants|would like|is requesting|is asking|requests) (?:to |for )?(?:\\w+ )?(?:access"
+        "|permissions?)",
         r"(?:permitir|permites?|autoriser|autorisez) (?:\w+ ){1,6}(?:acceda|acceder|acesse|acessar)",
         "(?:quiere|quer|deseja|souhaite|solicita|demande) (?:acceder|acessar|acceso|acesso|l acces)",
         r"(?:moe?chte|darf) (?:\w+ ){1,8}zugreifen",
     ),
     "accept_terms": one_of(
-        r"(?:you (?:must |hereby )?(?:agree|accept|consent)|aceptas?|(?:voce )?(?:concorda|aceita)|vous acceptez"
-        r"|acceptez vous|stimmen sie|akzeptieren sie) (?:\w+ ){0,6}"
-        r"(?:terms|agreement|policy|terminos|condiciones|termos|conditions|agb|\w*bedingungen)",
+        r"(?:you (?:must |hereby )?(?:agree|accept|consent)|aceptas?|(?:voce )?(?:concorda|aceita)"
+        r"|vous acceptez|acceptez vous|stimmen sie|akzeptieren sie) (?:\w+ ){0,6}(?:terms|agreement|policy"
+        r"|terminos|condiciones|termos|conditions|agb|\w*bedingungen)",
     ),
 }
 # Also the words of a mere notice, so they count only in a dialog that asks something.
