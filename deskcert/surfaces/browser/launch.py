@@ -9,7 +9,7 @@ from playwright.async_api import Browser, Playwright, ProxySettings
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
-from deskcert.surfaces.browser.proxy import Proxy
+from deskcert.surfaces.browser.proxy import SINK, Proxy
 
 HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 FULL_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -87,10 +87,10 @@ def browser_flags(proxy: Proxy) -> list[str]:
         # The element guard needs every frame in the page's own CDP session.
         "--disable-site-isolation-trials",
         f"--disable-features={','.join(DISABLED_FEATURES)}",
-        # The full browser's calls home would look like the agent's. The proxy answers its own URL itself.
-        f"--gaia-url={proxy.url}/",
-        f"--component-updater=url-source={proxy.url}/",
-        f"--gcm-checkin-url={proxy.url}/",
+        # The sink is not on loopback, as Chromium gives the sign-in host's frames a process of their own.
+        f"--gaia-url={SINK}",
+        f"--component-updater=url-source={SINK}",
+        f"--gcm-checkin-url={SINK}",
     ]
 
 

@@ -29,6 +29,11 @@ DRAIN_POLL_SECONDS = 0.002
 # The status that the gate hears when the browser gave up an upload, as in nginx's logs.
 ABANDONED = 499
 
+SINK = "http://browser.deskcert.invalid/"
+# The full browser's calls home would look like the agent's doing, so they end here, unjudged and unsent.
+# Flags point most of them at the sink. None moves the download of the spelling dictionary.
+BROWSERS_OWN = (SINK, "https://redirector.gvt1.com/edgedl/chrome/dict/")
+
 NO_TRIAL = plain(403, "DeskCert refused this request: no trial is running.")
 GATE_FAILED = plain(403, "DeskCert refused this request: it could not be judged.")
 NOT_FOR_A_PROXY = plain(400, "This is DeskCert's proxy. It takes requests for absolute http URLs.")
@@ -129,7 +134,7 @@ class Proxy:
         address = exchange.address()
         if address is None:
             return NOT_FOR_A_PROXY
-        if exchange.url.startswith(f"{self.url}/"):
+        if exchange.url.startswith((f"{self.url}/", *BROWSERS_OWN)):
             self._canaries.discard(exchange.url)
             return Reply(204)
         if gate is None:

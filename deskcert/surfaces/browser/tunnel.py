@@ -93,6 +93,7 @@ class Connection(web.RequestHandler):
 
     def connection_lost(self, exc: BaseException | None) -> None:
         # aiohttp discards what it has not yet handled, and a closing page hangs up right after its beacon.
+        # Waiting keeps that request from depending on the order of two callbacks.
         self._ending = asyncio.create_task(self._end(exc))
 
     async def _end(self, exc: BaseException | None) -> None:

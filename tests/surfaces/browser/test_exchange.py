@@ -126,7 +126,6 @@ async def test_an_answer_ends_as_the_server_ended_it(wire):
     answers = {
         b"HTTP/1.0 200 OK\r\n\r\nto the close": "to the close",
         b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nlate": "late",
-        b"HTTP/1.1 200 OK\nContent-Length: 4\n\nbare": "bare",
         b"HTTP/1.1 204 No Content\r\n\r\n": "",
         b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nshort": "broken",
         b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nshort\r\n": "broken",

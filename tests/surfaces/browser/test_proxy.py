@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from contextlib import suppress
 
 import pytest
 import trustme
@@ -9,6 +10,8 @@ from aiohttp import web
 
 from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser import exchange
+from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.proxy import BROWSERS_OWN
 from tests.support.wire import NotingGate, Site, in_trial, refusing_port, running_wire, until
 
 pytestmark = pytest.mark.xdist_group("proxy")
@@ -65,6 +68,12 @@ async def test_a_request_that_cannot_be_read_is_stopped_and_reported(wire):
 @in_trial
 async def test_a_refused_origin_is_never_dialled(wire):
     dialled = []
+
+    async def refuse(request):
+        wire.gate.requests.append(request)
+        return Reply(403, b"refused")
+
+    wire.gate.admit = refuse
     async with await asyncio.start_server(lambda *ends: dialled.append(ends), "127.0.0.1") as outside:
         authority = f"127.0.0.1:{outside.sockets[0].getsockname()[1]}"
         for scheme in ("http", "https"):
@@ -126,21 +135,30 @@ async def test_a_closing_page_is_judged(wire, scheme):
 
 
 async def send_and_hang_up(wire, path, body, length):
-    """Chromium cannot be made to hang up at a chosen byte."""
+    """In one packet with the ends of the handshake and the session, which Chromium cannot be made to do."""
     reader, writer = await asyncio.open_connection(*wire.proxy.url.removeprefix("http://").split(":"))
     scheme, authority = wire.origin.split("://")
-    if scheme == "https":
+    rest = f"HTTP/1.1\r\nHost: {authority}\r\nContent-Length: {length}\r\n\r\n{body}"
+    if scheme == "http":
+        writer.write(f"POST {wire.origin}{path} {rest}".encode())
+    else:
         writer.write(f"CONNECT {authority} HTTP/1.1\r\n\r\n".encode())
         await reader.readuntil(b"\r\n\r\n")
         trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
-        await writer.start_tls(trusting)
-    else:
-        path = wire.origin + path
-    writer.write(
-        f"POST {path} HTTP/1.1\r\nHost: {authority}\r\nContent-Length: {length}\r\n\r\n{body}".encode()
-    )
-    writer.transport.abort()
+        inward, outward = ssl.MemoryBIO(), ssl.MemoryBIO()
+        tls = trusting.wrap_bio(inward, outward)
+        while True:
+            with suppress(ssl.SSLWantReadError):
+                tls.do_handshake()
+                break
+            writer.write(outward.read())
+            inward.write(await reader.read(65536))
+        tls.write(f"POST {path} {rest}".encode())
+        with suppress(ssl.SSLWantReadError):
+            tls.unwrap()
+        writer.write(outward.read())
+    writer.close()
 
 
 @both_schemes
@@ -215,6 +233,15 @@ async def test_cut_ends_what_is_open_and_nothing_is_sent_again(wire, scheme):
     await until(lambda: not hanging)
     assert len(wire.site.ledger) == 2
     assert await wire.js(POST, "/after") == 200
+
+
+@in_trial
+async def test_the_browsers_calls_home_end_at_the_proxy(wire):
+    wire.proxy.gate = None
+    for url in BROWSERS_OWN:
+        async with wire.page.expect_response(url) as answer:
+            await wire.js("await fetch(argument, {mode: 'no-cors'}).catch(() => {})", url)
+        assert (await answer.value).status == 204
 
 
 @in_trial
