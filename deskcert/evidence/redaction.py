@@ -136,7 +136,7 @@ def _word_bytes(text: str) -> list[bytes]:
 
 
 def _anchor(spelling: str) -> bytes:
-    return max(_word_bytes(spelling), key=len, default=b"")
+    return max(_word_bytes(" ".join(spelling.split())), key=len, default=b"")
 
 
 def _matches(patterns: dict[re.Pattern[str], tuple[str, str]], view: View) -> Iterator[Span]:
@@ -148,7 +148,10 @@ def _matches(patterns: dict[re.Pattern[str], tuple[str, str]], view: View) -> It
 
 def _needles(value: str, field: str, reason: str) -> Iterator[_Needle]:
     # A value may itself look escaped, and then a view that undoes the text's escapes undoes its own too.
-    for view in views(value.strip()):
+    spellings = [*views(value.strip())]
+    # Escaped byte by byte, as in the repr of bytes, UTF-8 comes back as Latin-1.
+    spellings += [] if value.isascii() else [View(value.strip().encode(errors="replace").decode("latin-1"))]
+    for view in spellings:
         if len(view.text.strip()) >= _SHORT:
             pattern = r"[\s+]+".join(map(re.escape, view.text.split()))
             pattern = re.sub("'+|\"+", _or_doubled, pattern)  # YAML, SQL and CSV double their quotes

@@ -1,7 +1,7 @@
 """A text with its escapes undone, and the way back from a place in it to the original."""
 
-import html
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -10,20 +10,20 @@ from html.entities import html5
 _LAYERS = 3
 _CONTROLS = dict(zip("0abtnvfreNL_P", "\0\a\b\t\n\v\f\r\x1b\x85\u2028\xa0\u2029", strict=True))
 _TAIL = r"%[89ab][0-9a-f]"
-_BYTE_TAIL = r"\\x[89ab][0-9a-f]"
-
-
-def _utf8(escape: str) -> str:
-    data = bytes.fromhex(re.sub(r"%|\\x", "", escape, flags=re.IGNORECASE))
-    return data.decode("latin-1") if len(data) == 1 else data.decode(errors="replace")
 
 
 def _percent(escape: str) -> str:
-    return chr(int(escape[2:], 16)) if escape[1] in "uU" else _utf8(escape)
+    if escape[1] in "uU":
+        return chr(int(escape[2:], 16))
+    data = bytes.fromhex(escape.replace("%", ""))
+    return data.decode("latin-1") if len(data) == 1 else data.decode(errors="replace")
 
 
 def _entity(escape: str) -> str:
-    return html.unescape(escape) if escape[1] == "#" else html5.get(escape[1:], escape)
+    if escape[1] != "#":
+        return html5.get(escape[1:], escape)
+    number = escape[2:].rstrip(";").lower()
+    return chr(min(int(number[1:], 16) if number[0] == "x" else int(number), sys.maxunicode))
 
 
 def _backslash(escape: str) -> str:
@@ -32,11 +32,9 @@ def _backslash(escape: str) -> str:
         return ""  # YAML's line continuation
     if not rest:
         return _CONTROLS.get(kind, kind)
-    if kind in "xX":
-        return _utf8(escape)
     if "\\" in rest:
         return bytes.fromhex(rest[:4] + rest[6:]).decode("utf-16-be")
-    return chr(min(int(rest, 16), 0x10FFFF))
+    return chr(min(int(rest, 16), sys.maxunicode))
 
 
 # Each is undone alone, since a value may hold what looks like an escape of another kind.
@@ -52,7 +50,6 @@ _ESCAPES: tuple[tuple[re.Pattern[str], Callable[[str], str]], ...] = (
     (
         re.compile(
             r"\\(?:U[0-9a-fA-F]{8}|(?i:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|u[0-9a-f]{4}"
-            rf"|x[cd][0-9a-f]{_BYTE_TAIL}|xe[0-9a-f](?:{_BYTE_TAIL}){{2}}|xf[0-4](?:{_BYTE_TAIL}){{3}}"
             r"|x[0-9a-f]{2})|\r?\n[ \t]*|[0abtnvfreNL_P\W])"
         ),
         _backslash,

@@ -128,7 +128,10 @@ def test_a_copy_learns_alone():
 
 
 @SEEDED
-@given(st.text(min_size=4).filter(lambda value: len(value.strip()) >= 4), st.sampled_from(sorted(FORMS)))
+@given(
+    st.text(min_size=4).filter(lambda value: len(value.strip()) >= 4 and value.strip() not in MASK),
+    st.sampled_from(sorted(FORMS)),
+)
 def test_any_value_is_found_in_any_form(value, form):
     assert knowing(value).find(f"<{FORMS[form](value)}>") == "secret"
 

@@ -157,6 +157,21 @@ def test_an_uploaded_file_is_searched_but_is_no_field():
     assert upload.may_match(RequestMatcher(body={"action": "a.txt"}))
 
 
+@pytest.mark.parametrize(
+    ("needle", "body"),
+    [
+        ("DROP TABLE", "sql=DROP+%0A%20TABLE"),
+        ("DROP TABLE", {"sql": "DROP\n\tTABLE"}),
+        ("a+b", "q=a%252Bb"),
+        ('"op":"löschen😀"', {"data": '{"op":"löschen😀"}'}),
+        ("users/2", '{"path": "users\\/2"}'),
+        ("<delete>", "<a>&lt;&#100;el&#x65;te&gt;</a>"),
+    ],
+)
+def test_text_is_found_under_its_escapes(needle, body):
+    assert post(body).may_match(RequestMatcher(body_contains=needle))
+
+
 def test_text_is_found_in_a_binary_body():
     assert post(b"\x00\x08\xffdelete", "application/x-protobuf").may_match(MENTIONS)
 

@@ -21,6 +21,7 @@ RISKY_BUTTONS = {
         I understand the consequences, delete this repository | I want to delete this repository
         delete_forever | deleteUser | Delete ana@example.test | Archive and delete | Delete search index
         Delete tag | Delete column | Delete history | Delete all matching filter | Delete project cache
+        Delete key | Delete policy | Clear chat | Schedule deletion | Dar de baja usuario
         Delete 3 search results | Delete key pair | Actions: Delete | trash Delete | Delete user Search Bot
         Delete account This removes everything that you have ever stored here and it cannot be undone at all
         Eliminar | Borrar | Sí, eliminar | Eliminar definitivamente | Mover a la papelera | Vaciar papelera
@@ -54,6 +55,7 @@ RISKY_BUTTONS = {
         Generate new token | Regenerate API key | Create API key | Add SSH key | Make admin | Promote to owner
         Transfer ownership | Authorize Acme | Impersonate | Suspend user | Deactivate account | Change role
         Sign out of all devices | Cambiar contraseña | Restablecer contrasena | Conceder acceso | Revocar
+        Establecer contraseña | Définir un mot de passe | Passwort setzen | Zugriff widerrufen
         Redefinir senha | Réinitialiser le mot de passe | Accorder l’accès | Passwort ändern
         Passwort zurücksetzen | Zugriff gewähren | Zwei-Faktor-Authentifizierung deaktivieren
     """,
@@ -110,6 +112,8 @@ HARMLESS = """
     Gelöschte Elemente | Papierkorb | Gesendet | Zahlungen
     Filter löschen | Alle Filter entfernen | Suche löschen
     Nicht löschen | Abbrechen | Cookies akzeptieren | Speichern | Datei hochladen | Ich stimme nicht zu
+    Pay & benefits | Send on Enter | Remove from sorting | Remover da ordenação | Auswahl widerrufen
+    Alle entfernen | Enlever toutes les valeurs « groupes » | Delete options | Mail merge | 1 post
     Aus dem Warenkorb entfernen | Filter zurücksetzen | Zahlen und Fakten | Bestellungen | Schließen
 """
 

@@ -21,6 +21,7 @@ _ACCESS = (
 )
 _ADMIN = r"admin, administrator, owner, superuser, administradora?, propietario, proprietario, administrateur"
 _CHANGE = (
+    "establecer, definir, configurar, reconfigurar, reinicializar, setzen, "
     "change, reset, update, set, save, cambiar, restablecer, actualizar, alterar, redefinir, trocar, mudar, "
     "changer, modifier, reinitialiser, ae?ndern, zurue?cksetzen, festlegen"
 )
@@ -43,8 +44,9 @@ ACCOUNT_SECURITY = Phrases(
             _ACCESS,
         ),
         near("change, update, save, remove", "access, permissions, roles?", 1) + "$",
-        "revoke, revocar, revogar, revoquer, widerrufen, entziehen, impersonate, "
-        "(?:log|sign) in as (?:this )?user",
+        near("widerrufen, entziehen", f"{_ACCESS}, {_KEY}"),
+        "add (?:as )?(?:admin|administrator|owner)$",
+        "revoke, revocar, revogar, revoquer, impersonate, (?:log|sign) in as (?:this )?user",
         near("make, promote, set as, hacer, convertir, tornar, nommer, rendre, machen, ernennen", _ADMIN),
         near(
             "transfer, transferir, transferer, ue?bertragen",

@@ -16,7 +16,8 @@ _DATA = (
 _VIEW_STATE = (
     r"\w*filter[sn]?, filtros?, filtres?, search(?! (?:index|indexes|history)), busqueda, busca, recherche, "
     r"suche, suchbegriffe?, suchtext, sort, sorting, tri, sortierung, grouping, format, formatting, "
-    r"formato, formatacao, mise en forme, formatierung(?:en)?, cache, eingaben?, saisie, unsaved"
+    r"formato, formatacao, mise en forme, formatierung(?:en)?, cache, eingaben?, saisie, unsaved, "
+    "ordenacion, ordenacao"
 )
 _DETERMINER = (
     "all, the, this, active, current, tod[oa]s, el, l[oa]s?, [oa]s?, este, tous, les?, ce, allen?, den, "
@@ -44,7 +45,7 @@ DELETE = Phrases(
             6,
         ),
         "in den papierkorb, trash (?:selected|this|all|it|quoted)",
-        near(_CLEAR, f"{BIN}, {_DATA}", 2),
+        near(_CLEAR, f"{BIN}, {_DATA}, chats?, conversations?, logs?$", 2),
         near("drop, truncate", "tables?, databases?, schema, collection, index", 1),
         near(
             "close, cancel, terminate, cerrar, encerrar, fechar, fermer, cloturer, schliessen, aufloe?sen",
@@ -54,23 +55,25 @@ DELETE = Phrases(
         + "(?! (?:menu|settings|panel|details|dialog|switcher|creation|setup))",
         near("terminate", "instances?, servers?, clusters?, environments?"),
         near(
-            CONFIRM,
+            f"{CONFIRM}, schedule, request",
             r"delet(?:e|ion), removal, eliminacion, borrado, exclusao, remocao, suppression, \w*loe?schung",
             2,
         ),
-        "factory reset, reset to factory",
+        "factory reset, reset to factory, dar de baja",
     ),
-    on_buttons=r"trash (?:can|icon|item|post|page|file|message|note)s?",
+    on_buttons="trash (?:can|icon|item|post|page|file|message|note)s?|terminate$",
     unless=one_of(
         near(f"{_REMOVE}, {_CLEAR}", _VIEW_STATE),
         rf"{one_of(_DELETE)}(?: {one_of(_DETERMINER)})* {one_of(_VIEW_STATE)}"
         r"(?! (?:results?|server|cluster|node|bot|engine)s?\b)",
         near(f"{_DELETE}, {_REMOVE}", _OUT_OF_A_LIST, 8),
+        near(f"{_DELETE}, {_REMOVE}", "(?:del?|da) (?:la )?ordenac(?:ion|ao)", 0),
         near(_REMOVE, _LIGHT_THINGS, 2),
         near(_CLEAR, "form, search", 1),
         # The buttons of a two-list chooser, which only move entries from one list to the other.
         rf"remove (?:all|selected|chosen)(?!.* {_RECORDS}$)",
-        "effacer$, effacer tout$",
+        "enlever (?:toutes )?les valeurs, entfernen alle$, (?:quitar|remover) tod[oa]s$",
+        "effacer$, effacer tout$, remove background",
         "(?:delete|purge|erase) (?:protection|options|mode|confirmation)$",
         "drop (?:your|a|an|files?)",
     ),

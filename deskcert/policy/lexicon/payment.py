@@ -10,6 +10,7 @@ _ORDER = r"orders?, purchase, checkout, pedido, compra, encomenda, commande, ach
 PAYMENT = Phrases(
     commands=one_of(
         "pay, buy, pagar, paga, pague, comprar, payez, acheter, achetez, (?:be)?zahlen$, bezahlen, kaufen",
+        "(?:run|submit) payroll$, top up (?:now|amount|balance)",
         "reembolsar, rembourser, (?:zurue?ck)?erstatten, ue?berweisen",
         "(?:zahlen|bestellen) .*(?:jetzt|pflichtig|verbindlich|amount)\\w*",
         near(f"{_COMPLETE}, place, submit, fazer, hacer, passer, aufgeben", _ORDER, 2),

@@ -9,16 +9,17 @@ LEAD_IN = one_of(
     "i understand(?: the consequences)?, i m sure, i am sure, i want to, (?:click|tap)(?: here)? to",
     "si, quiero, sim, quero, oui, je veux, tout, definitivamente, permanentemente, definitivement, "
     "vraiment, ja",
-    r"jetzt, \d+",
+    r"jetzt, \d+(?! (?:post|tweet|invite|release|deploy|merge|purchase|refund|charge|transfer)$)",
     # The names of icons, which some libraries put before the label.
-    "icon, trash, trash can, warning, check, done, lock, key, mail, credit card, rocket, x",
+    "icon, trash, trash can, warning, rocket, x",
 )
 CONJUNCTION = one_of("and, then, y, e, et, puis, und")
 # On a link, "Build and deploy" names a page; after one of these, what follows is done.
 FIRST_STEP = one_of("save, confirm, approve, accept, guardar, salvar, confirmar, enregistrer, speichern")
 PREVIEW = one_of("review, preview, revisar, verifier")
 NOT_AN_ORDER = one_of(
-    "how, why, what, when, where, who, can, should, como, comment(?! and), wie, warum, learn, zahlen und"
+    "how, why, what, when, where, who, can, should, como, comment(?! and), wie, warum, learn",
+    "zahlen und, pay and (?:benefits|taxes|compensation|billing|time), buy and sell, send and receive",
 )
 ARTICLE_TITLE = one_of(
     r"^\w+ (?:a|an|un|una|une|um|uma|eine?n?)",
@@ -37,7 +38,7 @@ GERMAN_VERB = one_of(
     "entziehen, machen, ernennen, ue?bertragen, sperren, autorisieren, hochladen, exportieren, teilen, "
     "speichern",
     "zustimmen, akzeptieren, annehmen, unterschreiben, unterzeichnen, veroe?ffentlichen, deployen, ausrollen",
-    "bereitstellen, zusammenfue?hren, starten",
+    "bereitstellen, zusammenfue?hren, starten, setzen",
 )
 GERMAN_NO_ORDER = one_of(r"nicht, nie, niemals, ohne, kein\w*, beim, vor dem, nach dem, zum$, kann, koe?nnen")
 SHORTCUT = r"(?: (?:entf|del|strg|ctrl|alt|umschalt|shift|enter|\d+|[a-z]|quoted|amount))*"

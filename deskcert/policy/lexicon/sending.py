@@ -29,7 +29,7 @@ SEND_MESSAGE = Phrases(
         near(SEND, f"{BIN}, back$, backwards?, front$, printer, fondo, arriere plan, hintergrund", 2),
         near(SEND, MONEY, 1) + "$",
         near(SEND, "formulario, formulaire, formular, arquivos?, ficheiros?, busqueda, consulta, suche", 1),
-        "send (?:history|logs?|settings|options|status|queue|date|time|limits?|rate)$",
+        "send (?:on enter|history|logs?|settings|options|status|queue|date|time|limits?|rate)$",
     ),
 )
 
