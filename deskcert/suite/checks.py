@@ -79,7 +79,7 @@ def _allowed_actions(task: Entry, config: Entry, problems: Problems) -> None:
 def _may_change(task: Entry, config: Entry, problems: Problems) -> None:
     if any(invariant["name"].unknown for invariant in config["invariants"]):
         return
-    known = [name for invariant in config["invariants"] if (name := invariant["name"].text)]
+    known = [text for invariant in config["invariants"] if (text := invariant["name"].text)]
     for name in task["may_change"]:
         if name.text is not None and name.text not in known:
             hint = suggest(name.written, known) or " Define it under invariants."

@@ -37,8 +37,9 @@ class _Interpreter:
             }
         elif isinstance(parsed.value, list):
             entry.value = [self.entry(child, schema.get("items", {}), key) for child in parsed.value]
-        elif types in (["array"], ["object"]) and parsed.bare and parsed.written in _NULLS:
-            entry.value = [] if types == ["array"] else {}
+        elif types in (["array"], ["object"]):
+            if parsed.bare and parsed.written in _NULLS:
+                entry.value = [] if types == ["array"] else {}
         else:
             self._scalar(entry, parsed, schema)
         if not entry.unknown and (check := VALUE_CHECKS.get(schema.get("definition", ""))):
@@ -52,6 +53,10 @@ class _Interpreter:
             self._refuse(
                 entry, _cut_message(parsed) if parsed.cut else 'has no value. For empty text, write "".'
             )
+            return
+        if parsed.bare and parsed.written in _NULLS and wanted == "string":
+            # As text, it would make a matcher that never matches. As nothing, a criterion that checks less.
+            self._refuse(entry, f"{parsed.written} is no value. Remove the key, or put the text in quotes.")
             return
         if parsed.cut and schema.get("definition") in ("selector", "condition"):
             self._refuse(entry, _cut_message(parsed))

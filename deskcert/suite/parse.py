@@ -103,13 +103,13 @@ class _Composer:
         return self._lines[mark.line] if mark and mark.line < len(self._lines) else ""
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> _UnreadableError:
-        message = " ".join(filter(None, (error.problem, error.context)))
-        if error.context_mark:
-            message += f" that starts on line {error.context_mark.line + 1}"
+        message = error.problem
         for mark in (error.problem_mark, error.context_mark):
             for pattern, hint in _HINTS:
                 if re.search(pattern, self._line(mark)[:200]):
                     return _UnreadableError(self._place(mark), f"invalid YAML: {message}. {hint}")
+        if error.context_mark:
+            message = f"{message} {error.context} from line {error.context_mark.line + 1}"
         return _UnreadableError(
             self._place(error.problem_mark),
             f"invalid YAML: {message}. Check the indentation, quotes and brackets.",
@@ -131,7 +131,7 @@ class _Composer:
     def _entry(self, event: Any, depth: int) -> Entry:
         place = self._place(event.start_mark)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event.anchor, place, depth)
+            return self._alias(str(event.anchor), place, depth)
         if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
             raise _UnreadableError(
                 place, f"YAML takes {quote(event.tag)} for a tag. Put the value in quotes."

@@ -42,8 +42,8 @@ class SuiteReader:
     def all_tasks(self) -> list[Entry]:
         files = self._task_files(self._problems)
         inline = list(self.config["tasks"]) if self.config else []
-        for task in inline:
-            self._cross_check(task)
+        for written_here in inline:
+            self._cross_check(written_here)
         tasks = inline + [task for path in files if (task := self._task(path))]
         check_unique(map(task_id, tasks), self._problems)
         if self.config:

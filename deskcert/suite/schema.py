@@ -54,7 +54,7 @@ def check_schema(root: Entry, kind: FileKind, problems: Problems) -> None:
     for error in Draft7Validator(schema_of(kind)).iter_errors(root.plain()):
         entry = root
         for step in error.absolute_path:
-            entry = entry.value[step]  # type: ignore[index, call-overload, assignment]
+            entry = entry.value[step]  # type: ignore[index, assignment]
         if not entry.unknown:
             _report(error, entry, problems)
 
@@ -87,7 +87,7 @@ def _messages(error: ValidationError, entry: Entry, schema: Schema) -> Iterator[
             yield _wrong_type(entry, types_of(schema)[0])
         case "enum" if scalar:
             choices = [str(choice) for choice in rule]
-            yield f"{quote(entry.written)} is not a known {entry.key}.{suggest(entry.written, choices)}"
+            yield f"{quote(entry.written)} is not a known value.{suggest(entry.written, choices)}"
         case "enum":
             yield "must be a single value."
         case "minimum" | "maximum" | "exclusiveMinimum":

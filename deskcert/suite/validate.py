@@ -19,6 +19,7 @@ def validate_paths(paths: Iterable[Path]) -> Problems:
     problems = Problems()
     suites: dict[Path, Path] = {}
     tasks: dict[Path, dict[Path, Path]] = {}
+    spellings: dict[Path, Path] = {}
     config_above = cache(_config_above)
     tasks_dir_of = cache(_tasks_dir_of)
     for path in paths:
@@ -26,6 +27,7 @@ def validate_paths(paths: Iterable[Path]) -> Problems:
             config = config_above(path.parent)
             in_tasks_dir = config and tasks_dir_of(config) in _absolute(path).parents
             if config and (in_tasks_dir or not _is_config(path)):
+                config = spellings.setdefault(_absolute(config), config)
                 tasks.setdefault(config, {}).setdefault(_absolute(path), path)
                 continue
             if not _is_config(path):
