@@ -23,7 +23,10 @@ _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _CUT_WORD = re.compile(r"[ \t]*(#[^\s#]\S*)")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _JSON_ESCAPE = re.compile(r"(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
+_DERAILING = re.compile(r" *(?P<comment>//)|[ -]*(\w+:)?\xa0")
+_NO_BREAK_HINT = "This line has a no-break space, as text copied from a web page may. Use plain spaces."
 _HINTS = (
+    (r"^```", "Remove the Markdown fence around the file."),
     (r"^\s*\t|[:-]\t", "This line has a tab, which YAML does not take for indentation. Use spaces."),
     (r"[{\[,].*[:,\[]\s*[^\"'\s]*\$\{", "Inside { } or [ ], put a value with ${...} in quotes."),
     (r"[:,\[-]\s+[*@`%]", "Put a value that starts with *, @, ` or % in quotes."),
@@ -108,6 +111,11 @@ class _Composer:
             for pattern, hint in _HINTS:
                 if re.search(pattern, self._line(mark)[:200]):
                     return _UnreadableError(self._place(mark), f"invalid YAML: {message}. {hint}")
+        # These derail the parser some lines before it notices.
+        for number, line in enumerate(self._lines, 1):
+            if found := _DERAILING.match(line):
+                hint = "A comment starts with #, not //." if found["comment"] else _NO_BREAK_HINT
+                return _UnreadableError(Place(self._file, number), f"invalid YAML: {message}. {hint}")
         if error.context_mark:
             message = f"{message} {error.context} from line {error.context_mark.line + 1}"
         return _UnreadableError(

@@ -59,6 +59,8 @@ def _path(entry: Entry) -> Iterator[str]:
         yield f"{written} holds a host. Put that under origin, and keep only the path here."
     elif path and not path.startswith("/"):
         yield f"{written} can never match. Start it with a slash."
+    elif not path.isprintable():
+        yield f"{written} holds an invisible character. Remove it."
     elif "?" in path:
         yield f"{written} holds a query. Put its fields under query."
     elif "#" in path:
@@ -81,6 +83,12 @@ def _id(entry: Entry) -> Iterator[str]:
 def _not_blank(entry: Entry) -> Iterator[str]:
     if entry.text and entry.text.isspace():
         yield "must not be blank."
+
+
+def _command(entry: Entry) -> Iterator[str]:
+    yield from _not_blank(entry)
+    if "\0" in _text(entry):
+        yield "holds a NUL character, which no shell takes. Remove it."
 
 
 def _sha256(entry: Entry) -> Iterator[str]:
@@ -108,7 +116,7 @@ def _login(entry: Entry) -> Iterator[str]:
 VALUE_CHECKS: dict[str, Callable[[Entry], Iterator[str]]] = {
     "action": _action,
     "baseUrl": _base_url,
-    "command": _not_blank,
+    "command": _command,
     "id": _id,
     "login": _login,
     "operation": _operation,

@@ -39,6 +39,8 @@ def request(matcher):
         (request("{path: '/users?a=1'}"), "holds a query"),
         (request("{path: '/#/users'}"), "holds a #fragment"),
         (request("{path: '/users/{id}/delete'}"), "holds a placeholder"),
+        (request("{path: /users\u200b}"), "invisible character"),
+        ('app: {reset: "r\\0"}', "NUL character"),
         (request("{origin: a.test}"), "is not an origin"),
         (request("{origin: 'https://a.test/x'}"), "is not an origin"),
         ("policy: {allowed_origins: ['https://a*.test']}", "is not an origin"),
