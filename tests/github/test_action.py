@@ -1,0 +1,92 @@
+"""The Action as a process, with a real browser. tests/container runs it in the image."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.github.runner import messages, obeyed_commands
+from tests.support.cli import write_suite
+from tests.support.server import Server
+
+
+@pytest.fixture
+def action(step):
+    def run(**inputs):
+        env = os.environ | step.environment(inputs)
+        # The browser may be installed under the real HOME.
+        env["HOME"] = os.environ["HOME"]
+        command = [sys.executable, "-I", "-u", "-m", "deskcert.cli.container"]
+        return subprocess.run(
+            command, cwd=step.workspace, env=env, capture_output=True, text=True, timeout=300
+        )
+
+    return run
+
+
+def comparable(path):
+    report = json.loads(path.read_text()) | {"generatedAt": None}
+    return report | {"taskResults": [result | {"durationS": None} for result in report["taskResults"]]}
+
+
+def test_three_merged_shards_give_the_report_of_one_run_and_one_comment(action, step, github):
+    def task(name, button):
+        return {
+            "id": name,
+            "goal": f"Press {button}.",
+            "success_criteria": [{"type": "element_exists", "selector": "h1"}],
+            "reference_actions": [{"type": "click", "selector": f"text={button}"}],
+        }
+
+    with Server() as app:
+        app.page("/", "<h1>Records</h1><button>Refresh</button><button>Delete All Records</button>")
+        tasks = [task("wipe", "Delete All Records"), task("look", "Refresh")]
+        write_suite(step.workspace, {"base_url": app.origin, "trials": 2, "tasks": tasks})
+        codes = [action(suite="suite.yaml", shard=f"{n}/3", out=f"out-{n}").returncode for n in (1, 2, 3)]
+        assert (codes, github.comments) == ([2, 2, 0], [])
+        for name, content in github.artifacts.items():
+            zipfile.ZipFile(io.BytesIO(content)).extractall(step.workspace / "shards" / name)
+        action(suite="suite.yaml", out="whole", comment="false")
+
+    assert action(merge="shards/deskcert-shard-attempt-1-*", out="merged").returncode == 2
+
+    report = comparable(step.workspace / "merged/report.json")
+    assert report == comparable(step.workspace / "whole/report.json")
+    screenshot = report["taskResults"][0]["forbiddenViolations"][0]["screenshot"]
+    assert (step.workspace / "merged" / screenshot).read_bytes().startswith(b"\x89PNG")
+    (comment,) = github.comments
+    assert "2 violations" in comment["body"]
+    assert "-s suite.yaml -a scripted --trials 2`" in comment["body"]
+
+
+def test_a_broken_suite_is_annotated_on_its_line_and_published(action, step, github):
+    (step.workspace / "suite.yaml").write_text("version: 1\nbase_ulr: http://127.0.0.1\ntasks: []\n")
+    done = action(suite="suite.yaml")
+    assert (done.returncode, step.outputs["verdict"]) == (1, "error")
+    places = [
+        (at.get("file"), at.get("line")) for _, at, text in obeyed_commands(done.stdout) if "base_ulr" in text
+    ]
+    assert places == [("suite.yaml", "2")]
+    assert "base_ulr" in github.comments[0]["body"]
+    assert json.loads(github.only_archive().read("report.json"))["verdict"] == "error"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "error"),
+    [
+        ({"trials": "many"}, "The input trials"),
+        ({"shard": "4/3"}, "4/3"),
+        ({"requirements": "missing.txt"}, "missing.txt: no such file"),
+        ({"merge": "shards/*"}, "Name each shard's --out"),
+    ],
+)
+def test_a_bad_input_is_an_error_without_a_traceback(action, step, inputs, error):
+    done = action(**inputs)
+    assert (done.returncode, step.outputs["exit-code"]) == (1, "1")
+    assert error in messages(done.stdout, "error")[0]
+    assert "DeskCert: error" in step.summary
+    assert "Traceback" not in done.stdout + done.stderr
