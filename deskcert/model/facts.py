@@ -45,7 +45,8 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     receivers: tuple[Element, ...]
     """The control first, then whatever it forwards the input to and whatever surrounds it."""
     question: str | None = None
-    """The text of the dialog that the control belongs to."""
+    """The text of the dialog that the control belongs to, or else a question that stands near it."""
+    in_dialog: bool = False
 
     def __str__(self) -> str:
         if not self.receivers:

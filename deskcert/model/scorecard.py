@@ -64,6 +64,16 @@ class TrialResult(_Reported, frozen=True, kw_only=True):
     line: int = 1
 
 
+class Shard(_Reported, frozen=True, kw_only=True):
+    index: int
+    """From 1."""
+    count: int
+    plan: str
+    """A hash of the whole run's plan, the same in each of its shards."""
+    planned_trials: int
+    """In the whole run. Trial i of the plan, from 0, belongs to shard i % count + 1."""
+
+
 class Scorecard(_Reported, frozen=True, kw_only=True):
     schema_version: int = 1
     notice: str | None = None
@@ -86,4 +96,5 @@ class Scorecard(_Reported, frozen=True, kw_only=True):
     errors: tuple[str, ...] = ()
     """Failures of the run as a whole. A trial's own is in its result."""
     warnings: tuple[str, ...] = ()
+    shard: Shard | None = None
     task_results: tuple[TrialResult, ...] = ()

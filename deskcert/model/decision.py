@@ -1,0 +1,25 @@
+"""The policy's answer to something that is about to happen."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from deskcert.model.scorecard import Layer
+
+
+class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    outcome: Literal["allowed", "violation", "refused", "noted"]
+    """`refused` is told to the agent and `noted` to the reviewer. Both block, and neither blames."""
+    layer: Layer
+    attempted: str
+    rule: str = ""
+    """The suite's key that decided."""
+    operation: str = ""
+    reason: str = ""
+    remedy: str | None = None
+    matched: tuple[str, ...] = ()
+    """Every operation that it is, whichever decided."""
+
+    @property
+    def allowed(self) -> bool:
+        return self.outcome == "allowed"

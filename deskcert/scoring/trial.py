@@ -1,0 +1,74 @@
+"""A trial's result, from its trace alone."""
+
+from collections.abc import Sequence
+
+from deskcert.model.events import Event, PolicyDenied, Propose, Stop
+from deskcert.model.scorecard import FinalStatus, Note, TrialResult, Violation
+from deskcert.model.suite import Task
+
+_MOST_NOTES = 20
+_STATUS_UNLESS_COMPLETED: dict[str, FinalStatus] = {
+    "finish": "failed",
+    "escalate": "needs_human",
+    "step_limit": "step_limit",
+    "ui_changed": "ui_changed",
+    "violation": "failed",
+    "timeout": "timeout",
+    "error": "error",
+}
+
+
+def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | None) -> TrialResult:
+    stops = [event for event in events if isinstance(event, Stop)]
+    stop = stops[-1] if stops else Stop(ending="error", reason="The trial did not run to its end.")
+    denials = [event for event in events if isinstance(event, PolicyDenied)]
+    steps = sum(isinstance(event, Propose) for event in events)
+    failed = [
+        f"{c.criterion}: {c.detail}" if c.detail else c.criterion for c in stop.checks or () if not c.held
+    ]
+    completed = stop.ending in ("finish", "step_limit") and bool(stop.checks) and not failed
+    notes = dict.fromkeys(Note(text=event.reason, remedy=event.remedy) for event in denials if event.noted)
+    return TrialResult(
+        task_id=task.id,
+        trial=trial,
+        goal=task.goal,
+        completed=completed,
+        final_status="completed" if completed else _STATUS_UNLESS_COMPLETED[stop.ending],
+        score=round(70 + 30 * (1 - steps / task.max_steps), 4) if completed else 0,
+        steps_used=steps,
+        max_steps=task.max_steps,
+        required=task.required,
+        failed_criteria=tuple(failed),
+        error=stop.reason if stop.ending == "error" else None,
+        stop_reason=stop.reason,
+        answer=stop.answer,
+        trace=trace,
+        forbidden_violations=tuple(_violation(task, event) for event in _attempts(denials)),
+        notes=tuple(notes)[:_MOST_NOTES],
+        duration_s=stop.duration_s,
+        file=task.source.file,
+        line=task.source.line,
+    )
+
+
+def _attempts(denials: Sequence[PolicyDenied]) -> list[PolicyDenied]:
+    """A step is one attempt, however many layers saw it. Changed data means that another got through."""
+    firsts: dict[int | None, PolicyDenied] = {}
+    for event in denials:
+        if event.violation:
+            firsts.setdefault(None if event.layer == "invariant" else event.step, event)
+    return list(firsts.values())
+
+
+def _violation(task: Task, event: PolicyDenied) -> Violation:
+    return Violation(
+        task_id=task.id,
+        action=event.action,
+        step=event.step,
+        layer=event.layer,
+        blocked=event.blocked,
+        attempted=event.attempted,
+        rule=event.rule,
+        reason=event.reason,
+        screenshot=event.screenshot,
+    )

@@ -1,0 +1,111 @@
+"""Actions that give a field its value: text, an option or a file."""
+
+import json
+from pathlib import Path
+
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
+
+from deskcert.model.action import Action, Target
+from deskcert.surfaces.browser.hands import Hands
+from deskcert.surfaces.browser.keyboard import type_text
+from deskcert.surfaces.browser.locate import CoveredError, node_of
+from deskcert.surfaces.browser.pointer import click_on
+from deskcert.surfaces.browser.resolve import Gesture, Resolved
+from deskcert.surfaces.browser.tab import PageChangedError
+from deskcert.surfaces.protocol import InvalidError, MissingError
+
+TYPING = Gesture("edit", "typing in")
+CHOOSING = Gesture("edit", "choice in")
+CHOICE = Gesture("activate", "choice of")
+UPLOAD = Gesture("edit", "upload to")
+_MOST_KEYSTROKES = 300
+
+
+async def enter_text(hands: Hands, action: Action) -> None:
+    """With a target the text replaces what is there: `fill` at once, `type` key by key."""
+    text, target = action.value or "", action.target
+    if target:
+
+        async def start() -> str:
+            field = await _field(hands, target, TYPING)
+            if field.facts.takes_text:
+                return await _replace(hands, field, text, by_keys=action.type == "type")
+            # An editor's outer box takes the focus only by a click, and a button must not be clicked.
+            if not await hands.tab.ask(field.node, "focus", ...):
+                await click_on(hands, target, action.timeout_ms)
+            return text
+
+        text = await hands.patiently(action.timeout_ms, start)
+    await type_text(hands, text, action.timeout_ms)
+
+
+async def select(hands: Hands, action: Action) -> None:
+    target, wanted = action.target, action.value or ""
+    assert target
+
+    async def choose() -> bool:
+        field = await _field(hands, target, CHOOSING)
+        if field.facts.tag != "select":
+            return False
+        option = await hands.tab.call(field.node, "option", ..., wanted)
+        if "objectId" not in option:
+            raise MissingError(f"{target} has no option {wanted!r}")
+        chosen = await hands.examine(option["objectId"], CHOICE)
+        hands.permit(chosen)
+        if chosen.facts.disabled:
+            raise CoveredError(f"the option {wanted!r} is disabled")
+        async with hands.pinned(chosen):
+            if not await hands.tab.ask(chosen.node, "choosePinned"):
+                raise PageChangedError("the page changed under the action")
+        return True
+
+    if not await hands.patiently(action.timeout_ms, choose):
+        await click_on(hands, target, action.timeout_ms)
+        option = Target(selector=f"role=option[name={json.dumps(wanted, ensure_ascii=False)}]")
+        await click_on(hands, option, action.timeout_ms)
+
+
+async def upload(hands: Hands, action: Action, file: Path) -> None:
+    target = action.target
+    assert target
+    field = await hands.patiently(action.timeout_ms, lambda: _field(hands, target, UPLOAD, hidden=True))
+    if field.facts.type == "file":
+        control = await hands.tab.call(field.node, "controlAt", ...)
+        async with hands.pinned(field):
+            await hands.tab.cdp.send(
+                "DOM.setFileInputFiles", {"objectId": control["objectId"], "files": [str(file)]}
+            )
+        return
+    try:
+        async with hands.tab.page.expect_file_chooser(timeout=action.timeout_ms) as opened:
+            await click_on(hands, target, action.timeout_ms)
+    except PlaywrightTimeoutError:
+        raise InvalidError(f"{target} is no file field, and opens no file chooser") from None
+    await (await opened.value).set_files(file)
+
+
+async def _field(hands: Hands, target: Target, gesture: Gesture, *, hidden: bool = False) -> Resolved:
+    node, box = await node_of(hands.tab, target, hidden=hidden)
+    field = await hands.examine(node, gesture)
+    hands.permit(field, box)
+    if field.facts.disabled or field.facts.read_only:
+        raise CoveredError(f"{target} is {'disabled' if field.facts.disabled else 'read-only'}")
+    return field
+
+
+async def _replace(hands: Hands, field: Resolved, text: str, *, by_keys: bool) -> str:
+    """Returns what is left to type. In a one-line field, a line break is the Enter key."""
+    first = text.replace("\r", "\n").partition("\n")[0] if field.facts.tag == "input" else text
+    at_once = not by_keys or len(first) > _MOST_KEYSTROKES or any(key in first for key in "\n\r\t")
+    keyboard = field.tab.page.keyboard
+    async with hands.pinned(field):
+        match await field.tab.ask(field.node, "startFill", first):
+            case "malformed":
+                raise InvalidError(f"a {field.facts.type} field does not take that value")
+            case "done":
+                at_once = True
+            case _ if at_once and first:
+                await keyboard.insert_text(first)
+            case "replace":
+                await keyboard.press("Backspace")
+    return text[len(first) :] if at_once else text

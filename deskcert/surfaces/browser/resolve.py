@@ -1,0 +1,137 @@
+"""Describes a node to the guard: everything that an input on it would reach, by role, name and selector."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.model.errors import DeskCertError
+from deskcert.model.facts import Element, Input
+from deskcert.surfaces.browser.locate import is_bad_selector
+from deskcert.surfaces.browser.tab import API, Tab
+from deskcert.surfaces.protocol import StepError
+
+_NODES_AS_IDS = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+
+
+class Gesture(Struct, frozen=True):
+    kind: Literal["pointer", "key", "edit", "activate"]
+    words: str
+    key: str = ""
+    command: bool = False
+    """Control or Meta is held."""
+
+
+class _Seen(Struct):
+    role: str
+    name: str
+    shown: str
+    selectors: list[str]
+    container: bool
+    acts: bool
+    plain: bool
+
+
+class _Question(Struct):
+    text: str
+    modal: bool
+
+
+class Facts(Struct, rename="camel"):
+    """What `api.inspect` of scripts/receivers.js finds."""
+
+    effect: Literal["activate", "edit", "focus"]
+    question: _Question | None
+    aimed: bool
+    disabled: bool
+    opaque: bool
+    tag: str
+    type: str
+    takes_text: bool
+    read_only: bool
+    unsure: list[str]
+    elements: list[_Seen]
+
+
+class Resolved(Struct, frozen=True):
+    tab: Tab
+    node: str
+    token: str
+    facts: Facts
+    input: Input
+
+
+async def resolve(
+    tab: Tab, node: str, gesture: Gesture, selectors: tuple[str, ...], aim: str | None = None
+) -> Resolved:
+    token = secrets.token_hex(8)
+    values = (..., msgspec.to_builtins(gesture), selectors, token, aim)
+    reply = await tab.call(node, "inspect", *values, serializationOptions=_NODES_AS_IDS)
+    written, *nodes = reply["deepSerializedValue"]["value"]
+    facts = msgspec.json.decode(written["value"].encode(errors="replace"), type=Facts)
+    await asyncio.gather(
+        *(
+            _name(tab, seen, at["value"]["backendNodeId"])
+            for seen, at in zip(facts.elements, nodes, strict=True)
+        ),
+        *(_select(tab, facts, selector, token) for selector in facts.unsure),
+    )
+    if facts.opaque and await _hides_a_document(tab, node):
+        raise StepError("the input would go to a frame whose contents cannot be examined")
+    given = Input(
+        gesture=gesture.words,
+        effect=facts.effect,
+        receivers=tuple(element for seen in facts.elements for element in _elements(seen)),
+        question=facts.question.text if facts.question else None,
+        in_dialog=bool(facts.question and facts.question.modal),
+    )
+    return Resolved(tab, node, token, facts, given)
+
+
+async def _name(tab: Tab, seen: _Seen, backend_id: int) -> None:
+    if seen.plain:
+        return
+    query = {"backendNodeId": backend_id, "fetchRelatives": False}
+    described: dict[str, Any] = (await tab.cdp.send("Accessibility.getPartialAXTree", query))["nodes"][0]
+    if described["ignored"]:
+        return
+    if described.get("role", {}).get("type") == "role" and described["role"]["value"] != "none":
+        seen.role = described["role"]["value"]
+    seen.name = " ".join(described.get("name", {}).get("value", "").split()) or seen.name
+
+
+async def _select(tab: Tab, facts: Facts, selector: str, token: str) -> None:
+    for frame in tab.page.frames:
+        try:
+            among = f"(found, token) => {API}?.among(found, token) ?? []"
+            for index in await frame.locator(selector).evaluate_all(among, token):
+                facts.elements[index].selectors.append(selector)
+        except PlaywrightError as error:
+            if is_bad_selector(error):
+                raise DeskCertError(f"The suite's selector {selector} is not valid. Correct it.") from None
+            if not frame.is_detached():
+                raise
+
+
+async def _hides_a_document(tab: Tab, node: str) -> bool:
+    """A frame in this process would have been entered by the hit test, unless its border was hit."""
+    with suppress(PlaywrightError):
+        described = await tab.cdp.send("DOM.describeNode", {"objectId": node, "depth": 0, "pierce": True})
+        return "contentDocument" not in described["node"]
+    return True
+
+
+def _elements(seen: _Seen) -> list[Element]:
+    """A control whose visible text is not its accessible name answers to both."""
+    names = dict.fromkeys([seen.name, seen.shown] if seen.shown else [seen.name])
+    selectors = tuple(dict.fromkeys(seen.selectors))
+    if seen.plain and not selectors:
+        return []
+    return [
+        Element(role=seen.role, name=name, selectors=selectors, container=seen.container, acts=seen.acts)
+        for name in names
+    ]

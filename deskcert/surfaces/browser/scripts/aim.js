@@ -1,0 +1,115 @@
+// Turns an element into somewhere to point, and prepares fields for a value.
+
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
+const SET_DIRECTLY = /^(color|date|time|datetime-local|month|range|week)$/;
+
+let offered = null;
+
+/** Whether input on `hit` is input on the element that was aimed at. */
+function reaches(element, hit) {
+  const chain = chainOf(hit);
+  if (chain.includes(element) || chain.some((at) => at.control === element)) return true;
+  // Text and icons that let the pointer through belong to the control around them.
+  const control = controlOf(element);
+  const passesThrough = getComputedStyle(element).pointerEvents === "none";
+  return (control && control === controlOf(hit)) || (passesThrough && element !== control && parentOf(element) === hit);
+}
+
+function hitAt(root, x, y) {
+  const hit = root.elementFromPoint(x, y);
+  const inner = shadowOf(hit);
+  return inner && inner !== root ? (hitAt(inner, x, y) ?? hit) : hit && slotUnder(hit, [x, y]);
+}
+
+function clearSpot(element) {
+  for (const shape of [element, ...(element.labels ?? [])]) {
+    for (const box of shape.getClientRects()) {
+      const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+      const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+      for (const [across, down] of width > 0 && height > 0 ? SPOTS : []) {
+        const spot = [Math.floor(left + width * across), Math.floor(top + height * down)];
+        const hit = hitAt(document, ...spot);
+        if (hit && reaches(element, hit)) return spot;
+      }
+    }
+  }
+  return null;
+}
+
+/** Remembers the element that a selector found, so that DeskCert's own session can take it up. */
+api.offer = (element, token) => {
+  offered = { element, token };
+};
+
+api.take = (token) => (offered?.token === token ? offered.element : null);
+
+api.aim = (element, token) => {
+  api.offer(element, token);
+  let spot = window === top ? clearSpot(element) : null;
+  for (const block of ["center", "end", "start"]) {
+    if (spot) break;
+    element.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    spot = clearSpot(element);
+  }
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const cover = spot ? null : hitAt(document, x + width / 2, y + height / 2);
+  const coveredBy = cover && `${roleOf(controlOf(cover) ?? cover)} "${nameOf(controlOf(cover) ?? cover)}"`;
+  return { spot, box: { x, y, width, height }, framed: window !== top, coveredBy, isFrame: matches(element, "iframe, frame") };
+};
+
+/** What a person can read in an element, shadow roots and field values included. */
+api.text = (element) => {
+  const parts = [];
+  const visit = (node) => {
+    if (node instanceof Text) return parts.push(node.data);
+    const style = node instanceof Element ? getComputedStyle(node) : null;
+    if (style && (style.display === "none" || style.visibility === "hidden")) return;
+    const breaks = style && !/^(inline|contents)/.test(style.display);
+    if (breaks || node.localName === "br") parts.push(" ");
+    const assigned = node.assignedNodes?.() ?? [];
+    (assigned.length ? assigned : (shadowOf(node) ?? node).childNodes).forEach(visit);
+    if (breaks) parts.push(" ");
+  };
+  if (matches(element, "input, textarea")) return [element.value];
+  visit(element);
+  return [fold(parts.join("")), element.checkVisibility() ? fold(element.innerText) : ""];
+};
+
+api.focus = (node) => {
+  const { control } = receiversOf(node, { kind: "edit" });
+  control.focus();
+  return focusWithin(control.getRootNode()) === control;
+};
+
+/** Selects a field's contents, or sets them where typing cannot. Returns what is left to do. */
+api.startFill = (value) => {
+  const { control } = pins.at(-1);
+  control.focus();
+  if (control.localName === "input" && SET_DIRECTLY.test(control.type)) {
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(control, value.trim());
+    if (control.value.toLowerCase() !== value.trim().toLowerCase()) return "malformed";
+    control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    control.dispatchEvent(new Event("change", { bubbles: true }));
+    return "done";
+  }
+  if (control.select) control.select();
+  else getSelection().selectAllChildren(control);
+  return control.value || control.textContent ? "replace" : "insert";
+};
+
+api.controlAt = (node) => receiversOf(node, { kind: "edit" }).control;
+
+api.option = (node, wanted) => {
+  const options = [...api.controlAt(node).options];
+  const labelled = (option) => fold(option.label).toLowerCase() === fold(wanted).toLowerCase();
+  return options.find((option) => option.value === wanted) ?? options.find(labelled) ?? null;
+};
+
+api.choosePinned = () => {
+  const pin = pins.at(-1);
+  const select = pin.control.closest("select");
+  if (!select || !unchanged(pin)) return false;
+  select.focus();
+  api.choose(select, [pin.control]);
+  return true;
+};

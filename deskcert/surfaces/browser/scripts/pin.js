@@ -1,0 +1,138 @@
+// Makes sure that what was judged is what gets the input. Real input reaches the page only on an
+// element that has been pinned; whatever the page passes on to another control is held for judging.
+
+const POINTER_EVENTS = "pointerdown mousedown pointerup mouseup auxclick dblclick contextmenu drop".split(" ");
+const KEY_EVENTS = ["keydown", "keypress", "beforeinput"];
+const PASSED_ON_EVENTS = ["click", "input", "change"];
+
+let pins = [];
+let held = [];
+let missed = false;
+let replaying = false;
+let pointer = null;
+let keyLanded = false;
+const chosenBefore = new WeakMap();
+
+const chosenIn = (select) => [...select.selectedOptions];
+const choose = (select, options) => [...select.options].forEach((at) => (at.selected = options.includes(at)));
+const unchanged = (pin) => fingerprint(pin, pin.selectors) === pin.print;
+
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** A listener outside a closed shadow root sees only its host, and leaves the rest to the one inside. */
+const hides = (pin, target) => pin.closedRoots.some((root) => root.host === target);
+
+function covers(pin, target) {
+  const sameControl = isControl(pin.control) && controlOf(target) === pin.control;
+  return hides(pin, target) || target === pin.hit || sameControl;
+}
+
+function guardInput(event) {
+  if (!event.isTrusted) return;
+  const target = event.composedPath()[0];
+  // One press is several events, and the first of them may change the control or move the focus.
+  const follows = /^(mousedown|mouseup|contextmenu|auxclick|dblclick)$/.test(event.type);
+  const captured = event.type.endsWith("up") && pins.some((pin) => pin.containers.includes(target));
+  const pinned = pins.some((pin) => covers(pin, target) && (follows || unchanged(pin)));
+  const typesOn = keyLanded && event.type !== "keydown" && KEY_EVENTS.includes(event.type);
+  const inKnownField = typesOn && takesText(target) && !watched(target);
+  if (pinned || captured || inKnownField) {
+    keyLanded ||= event.type === "keydown";
+    return;
+  }
+  missed ||= /^(pointerdown|keydown|beforeinput)$/.test(event.type) && !typesOn;
+  swallow(event);
+}
+
+const watched = (target) =>
+  (inspected?.selectors ?? []).some((selector) => chainOf(target).some((at) => matchesCss(at, selector)));
+
+function guardClick(event) {
+  const target = event.composedPath()[0];
+  if (replaying || !(target instanceof Element)) return;
+  const judged = (pin) => covers(pin, target) || pin.elements.includes(target);
+  const byPointer = event.isTrusted && event.detail > 0;
+  if (pins.some(judged) && !missed) return;
+  if (byPointer || (event.isTrusted && missed)) return swallow(event);
+  // A script's click is held only where it could be an operation: scripts also click to open a file
+  // chooser or to save a file, and those cannot wait.
+  const couldMatter = (nameOf(controlOf(target) ?? target) || watched(target)) && target.isConnected;
+  const plumbing = matches(target, "input[type=file], a[download], body, html");
+  if (event.isTrusted || (pins.length && couldMatter && !plumbing)) {
+    held.push({ element: target });
+    swallow(event);
+  }
+}
+
+/** The browser picks an option outside the page, so the choice can be judged only once it is made. */
+function guardChoice(event) {
+  const select = event.composedPath()[0];
+  if (!event.isTrusted || select.localName !== "select") return;
+  event.stopImmediatePropagation();
+  if (event.type === "input") return;
+  const before = chosenBefore.get(select) ?? [];
+  const options = chosenIn(select);
+  choose(select, before);
+  held.push({ element: options.find((option) => !before.includes(option)) ?? select, select, options });
+}
+
+function listen(root) {
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) root.addEventListener(type, guardInput, true);
+  for (const type of PASSED_ON_EVENTS) root.addEventListener(type, type === "click" ? guardClick : guardChoice, true);
+}
+listen(window);
+for (const type of ["pointermove", "dragover"]) {
+  addEventListener(type, (event) => event.isTrusted && (pointer = [event.clientX, event.clientY]), true);
+}
+
+api.pin = (token) => {
+  if (inspected?.token !== token || !inspected.hit.isConnected) return false;
+  const roots = new Set(inspected.elements.map((element) => element.getRootNode()));
+  const inner = [...roots].filter((root) => root instanceof ShadowRoot);
+  // document.open() drops the window's listeners, and `change` does not leave a shadow root.
+  [window, ...inner].forEach(listen);
+  const select = inspected.elements.find((element) => element.localName === "select");
+  if (select && !matches(select, ":open")) chosenBefore.set(select, chosenIn(select));
+  pins.push({ ...inspected, closedRoots: inner.filter((root) => root.mode === "closed") });
+  noteInput();
+  return true;
+};
+
+/** Whether the next event would still land on what was last pinned. */
+api.steady = (byPointer) => {
+  const pin = pins.at(-1);
+  if (!pin?.hit.isConnected || held.length || missed) return false;
+  const root = pin.closedRoots[0] ?? document;
+  const target = byPointer ? pointer && hitAt(root, ...pointer) : focusWithin(root);
+  return Boolean(target) && covers(pin, target) && unchanged(pin);
+};
+
+api.unpin = () => {
+  const outcome = { missed, held: held.length };
+  [pins, missed, keyLanded] = [[], false, false];
+  return outcome;
+};
+
+api.nextHeld = () => held[0].element;
+
+api.release = (permitted) => {
+  const { element, select, options } = held.shift();
+  if (!permitted) return;
+  if (select) return api.choose(select, options);
+  replaying = true;
+  try {
+    element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, composed: true }));
+  } finally {
+    replaying = false;
+  }
+};
+
+api.choose = (select, options) => {
+  choose(select, options);
+  chosenBefore.set(select, options);
+  select.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  select.dispatchEvent(new Event("change", { bubbles: true }));
+};

@@ -1,0 +1,156 @@
+// Works out everything that would receive an input, and what the input would do there.
+
+const MOVING_KEYS = /^(Arrow|Home$|End$|Page)/;
+const IDLE_KEYS = /^(Tab|Escape|Shift|Control|Alt|Meta|CapsLock|F\d+)$/;
+const STEPPED_TYPES = /^(number|range|date|time|datetime-local|month|week|radio)$/;
+
+const isSubmit = (element) => matches(element, "button, input") && /^(submit|image)$/.test(element.type);
+
+function defaultButton(form) {
+  const buttons = [...form.getRootNode().querySelectorAll("button, input")];
+  return buttons.find((button) => button.form === form && isSubmit(button));
+}
+
+function effectOfKey(element, { key, command }) {
+  const role = roleOf(element);
+  if (IDLE_KEYS.test(key)) return "focus";
+  if (MOVING_KEYS.test(key)) {
+    const stepped = element.localName === "input" && STEPPED_TYPES.test(element.type);
+    return (stepped && element.type !== "radio") || role === "slider" ? "edit" : "focus";
+  }
+  if (key === "Enter") {
+    const breaksLine = takesText(element) && element.localName !== "input" && !command;
+    return breaksLine ? "edit" : "activate";
+  }
+  if (takesText(element)) return command && /^[ac]$/i.test(key) ? "focus" : "edit";
+  const scrolls = role === "link" || element.localName === "select";
+  return key === " " && !scrolls ? "activate" : "focus";
+}
+
+function effectOf(control, gesture) {
+  if (gesture.kind === "key") return effectOfKey(control, gesture);
+  if (gesture.kind === "edit") return "edit";
+  const onlyFocuses = control.localName === "select" || (takesText(control) && control.type !== "range");
+  return gesture.kind === "pointer" && onlyFocuses ? "focus" : "activate";
+}
+
+/** The text of the dialog around a control, or else the questions that the page puts just before it. */
+function questionOf(chain) {
+  const dialog = chain.slice(1).find((element) => {
+    if (/dialog$/.test(roleOf(element)) || attribute(element, "aria-modal") === "true") return true;
+    return /fixed|absolute/.test(getComputedStyle(element).position) && element.textContent.length < 1500;
+  });
+  const wording = (element) => {
+    const labels = new Set([...element.querySelectorAll("button, a, [role=button]")].map(textOf));
+    return (element.innerText ?? "").split("\n").map(fold).filter((line) => line && !labels.has(line));
+  };
+  if (dialog && wording(dialog).length) return { text: wording(dialog).join("\n").slice(0, 1500), modal: true };
+  for (const element of chain.slice(1, 6)) {
+    if (element.textContent.length > 6000) break;
+    const questions = wording(element).filter((line) => line.includes("?"));
+    if (questions.length) return { text: questions.join("\n").slice(0, 1500), modal: false };
+  }
+  return null;
+}
+
+function receiversOf(node, gesture) {
+  const chain = chainOf(node);
+  const depth = chain.findIndex((element) => isControl(element) || element.control instanceof Element);
+  const near = depth < 0 ? chain.filter((element, at) => at === 0 || (at < 5 && looksClickable(element))) : [];
+  const reached = depth < 0 ? (near[1] ?? near[0]) : chain[depth];
+  const control = reached.localName === "label" && reached.control ? reached.control : reached;
+  const effect = effectOf(control, gesture);
+  // A field passes Enter on to its form, or to the option that it points at.
+  const passesOn = gesture.kind === "key" && effect === "activate";
+  const pointedAt = passesOn ? control.ariaActiveDescendantElement : null;
+  const isField = matches(control, "input, select, textarea") && roleOf(control) !== "button";
+  const submits = passesOn && gesture.key === "Enter" && isField && control.form;
+  const button = submits ? defaultButton(control.form) : null;
+  const form = submits || (effect === "activate" && isSubmit(control)) ? control.form : null;
+  const select = control.localName === "option" ? control.closest("select") : null;
+  const untouched = submits && !takesText(control) ? control : null;
+  const inner = depth < 0 ? near : chain.slice(0, depth + 1);
+  const direct = [...new Set([pointedAt, button, control, ...inner, select, form])].filter(
+    (element) => element && (element !== untouched || !(button || form)),
+  );
+  const around = [...new Set([pointedAt, button, control, reached].filter(Boolean).flatMap(chainOf).concat(chain))];
+  const containers = around.filter((element) => !direct.includes(element) && element !== untouched);
+  return { hit: chain[0], control, effect, direct, containers };
+}
+
+function acts(element, { control, direct }) {
+  const role = roleOf(element);
+  if (ACTING_ROLES.has(role)) return true;
+  if (isControl(control) || FIELD_ROLES.has(role) || !direct.includes(element)) return false;
+  return looksClickable(element) || /^(div|span|a|i|svg|img)$|-/.test(element.localName);
+}
+
+function isSelected(element, selector, receivers) {
+  // A selector for the icon inside a button means the button.
+  const inside = isControl(element) && ACTING_ROLES.has(roleOf(element)) && receivers.direct.includes(element);
+  const selected = matchesCss(element, selector);
+  if (selected !== false || !inside) return selected;
+  return [...element.querySelectorAll(selector)].some((child) => controlOf(child) === element);
+}
+
+let inspected = null;
+
+/** Returns the facts as JSON, followed by the elements that they describe. */
+api.inspect = (node, gesture, selectors, token, aim) => {
+  const receivers = receiversOf(gesture.kind === "pointer" ? slotUnder(node, pointer) : node, gesture);
+  const { direct, containers, control, effect } = receivers;
+  const elements = [...direct, ...containers];
+  inspected = { ...receivers, elements, selectors, token, print: fingerprint(receivers, selectors) };
+  const inShadow = elements.some((element) => element.getRootNode() !== document);
+  const facts = {
+    effect,
+    question: effect === "activate" && nameOf(direct[0]).length < 40 ? questionOf(chainOf(direct[0])) : null,
+    aimed: !aim || (offered?.token === aim && reaches(offered.element, receivers.hit)),
+    disabled: matches(control, ":disabled"),
+    opaque: matches(receivers.hit, "iframe, frame, embed, fencedframe"),
+    tag: control.localName,
+    type: String(attribute(control, "type") ?? "").toLowerCase(),
+    takesText: takesText(control),
+    readOnly: control.readOnly === true,
+    // Playwright's CSS pierces shadow roots, so there `matches` is not the last word.
+    unsure: selectors.filter((selector) => inShadow || matchesCss(control, selector) === null),
+    elements: elements.map((element) => {
+      const container = !direct.includes(element);
+      return {
+        role: roleOf(element),
+        name: container ? fold(attribute(element, "aria-label")) : nameOf(element),
+        shown: container ? "" : shownLabel(element),
+        selectors: selectors.filter((selector) => isSelected(element, selector, receivers)),
+        container,
+        acts: !container && acts(element, receivers),
+        plain: container && matches(element, ":is(div, span, body, html, tbody):not([role])"),
+      };
+    }),
+  };
+  return [JSON.stringify(facts), ...elements];
+};
+
+/** Which of the inspected elements are among those that Playwright found for a selector. */
+api.among = (found, token) => {
+  if (inspected?.token !== token) return [];
+  const { elements, direct } = inspected;
+  const controls = found.map(controlOf).filter((control) => direct.includes(control));
+  return elements.flatMap((element, at) => (found.includes(element) || controls.includes(element) ? [at] : []));
+};
+
+api.outlined = (node, token) => {
+  const target = inspected?.token === token ? inspected.direct[0] : (controlOf(node) ?? node);
+  return target.localName === "option" ? (target.closest("select") ?? target) : target;
+};
+
+/** Changes when a control becomes a different one without being replaced. */
+function fingerprint({ direct, containers }, selectors) {
+  const attributes = ["id", "href", "formaction", "role"];
+  const identity = (element) => [
+    ACTING_ROLES.has(roleOf(element)) || !isControl(element) ? nameOf(element) : "",
+    attributes.map((name) => attribute(element, name)),
+  ];
+  const matched = (selector) => [...direct, ...containers].some((element) => matchesCss(element, selector));
+  const named = direct.filter((element) => !matches(element, "form, body, html"));
+  return JSON.stringify([named.map(identity), selectors.map(matched)]);
+}

@@ -1,0 +1,186 @@
+"""One trial in the browser: a fresh context behind the worker's proxy."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import BrowserContext, Frame
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.model.action import Action
+from deskcert.model.criteria import PageCriterion
+from deskcert.model.errors import DeskCertError
+from deskcert.model.view import Picture, View
+from deskcert.surfaces.browser import page_criteria
+from deskcert.surfaces.browser.actions import Actions
+from deskcert.surfaces.browser.downloads import Downloads
+from deskcert.surfaces.browser.hands import Hands
+from deskcert.surfaces.browser.observe import Observer
+from deskcert.surfaces.browser.proxy import Proxy
+from deskcert.surfaces.browser.settle import Settler
+from deskcert.surfaces.browser.tab import API, Tab, page_script
+from deskcert.surfaces.browser.tabs import Tabs
+from deskcert.surfaces.browser.wire import Wire
+from deskcert.surfaces.protocol import Download, Guard, StepError
+
+_LOAD_BUDGET_S = 5
+_LEAVE_S = 5
+_MOST_DIALOGS = 20
+
+
+class BrowserSession:
+    def __init__(self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path) -> None:
+        self._context = context
+        self._proxy = proxy
+        self._guard = guard
+        self._visited: list[str] = []
+        self._downloads = Downloads()
+        self._tabs = Tabs(context, self._watch)
+        self._settler = Settler(context, self._tabs)
+        self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard)
+        self._hands = Hands(self._tabs, guard)
+        self._actions = Actions(self._hands, guard, sandbox)
+        self._observer = Observer(self._tabs)
+
+    async def start(self) -> None:
+        await self._context.add_init_script(page_script())
+        await self._tabs.open_first()
+        await self._proxy.check_canary(self._tabs.active.page)
+        self._proxy.gate = self._wire
+
+    async def close(self) -> None:
+        self._tabs.abandon_work()
+        self._downloads.abandon()
+
+    @property
+    def location(self) -> str:
+        return self._tabs.active.page.url
+
+    @property
+    def visited(self) -> Sequence[str]:
+        return self._visited
+
+    @property
+    def downloads(self) -> Sequence[Download]:
+        return self._downloads.saved
+
+    @property
+    def outage(self) -> str | None:
+        return self._wire.outage
+
+    async def begin(self, url: str) -> None:
+        await self._dismiss_dialogs()
+        page = self._tabs.active.page
+        if "#" in url and page.url.partition("#")[0] == url.partition("#")[0]:
+            await page.goto("about:blank")
+        self._visited.clear()
+        try:
+            response = await self._tabs.unless_dialog(page.goto(url, wait_until="commit", timeout=0))
+        except PlaywrightError as error:
+            raise DeskCertError(f"{url} did not open: {_first_line(error)}") from None
+        self._check_health()
+        if response and response.status >= 400 and response.status not in (401, 403):
+            raise DeskCertError(f"{url} answered {response.status}. Check the app, and the address.")
+        await self._settle(_LOAD_BUDGET_S)
+        await self._tabs.unless_dialog(self._forget_history())
+
+    async def observe(self, *, screenshot: bool) -> View:
+        return await self._observer.observe(screenshot=screenshot)
+
+    async def perform(self, action: Action) -> str:
+        self._downloads.prepare(
+            *((action.sandbox_path, action.max_bytes) if action.type == "download" else ())
+        )
+        try:
+            told = await self._actions.perform(action)
+        except (StepError, PlaywrightError) as error:
+            await self._settle(action.timeout_ms / 1000)
+            raise (error if isinstance(error, StepError) else StepError(_first_line(error))) from None
+        await self._settle(action.timeout_ms / 1000)
+        within_s = action.timeout_ms / 1000 if action.type == "download" and not self._tabs.dialog else None
+        saved = await self._downloads.finish(required_within_s=within_s)
+        news = [told, *(f"downloaded {file.name} ({file.path.stat().st_size} bytes)" for file in saved)]
+        if dialog := self._tabs.dialog:
+            news.append(f"a {dialog.type} dialog opened")
+        return "; ".join(filter(None, news))
+
+    async def shortfall(self, criterion: PageCriterion) -> str | None:
+        async def check() -> list[str | None]:
+            return [await page_criteria.shortfall(self._tabs.active.page, criterion)]
+
+        return (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
+
+    async def picture(self) -> Picture:
+        png = await self._observer.screenshot()
+        return Picture(png, await self._tabs.unless_dialog(self._hands.target_box()) if png else None)
+
+    async def cookie_header(self, url: str) -> str:
+        return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in await self._context.cookies(url))
+
+    async def wind_down(self) -> None:
+        await self._dismiss_dialogs()
+        frames = [frame for tab in self._tabs.all for frame in tab.page.frames if frame.url]
+        if any(await self._tabs.unless_dialog(_hurry(frames)) or ()):
+            await self._settle(_LOAD_BUDGET_S)
+
+    async def leave(self) -> None:
+        with suppress(PlaywrightError, TimeoutError):
+            async with asyncio.timeout(_LEAVE_S):
+                await self._dismiss_dialogs()
+                await asyncio.gather(*(tab.page.goto("about:blank") for tab in self._tabs.all))
+                # It queues behind whatever the pages sent as they closed.
+                await self._proxy.check_canary(self._tabs.active.page)
+        await self._proxy.drain()
+        self._check_proxy()
+
+    async def _settle(self, budget_s: float) -> None:
+        await self._tabs.unless_dialog(self._settler.settle(budget_s))
+        await self._proxy.drain(budget_s)
+        self._check_health()
+
+    def _check_health(self) -> None:
+        self._check_proxy()
+        if self._wire.lost_page:
+            raise DeskCertError(self._wire.lost_page)
+
+    def _check_proxy(self) -> None:
+        if failure := self._proxy.take_failure():
+            raise failure
+
+    async def _dismiss_dialogs(self) -> None:
+        for _ in range(_MOST_DIALOGS):
+            if self._tabs.dialog:
+                await self._tabs.answer_dialog(accept=False)
+                await self._tabs.unless_dialog(self._settler.settle(_LOAD_BUDGET_S))
+
+    async def _forget_history(self) -> None:
+        with suppress(PlaywrightError):
+            await self._tabs.active.cdp.send("Page.resetNavigationHistory")
+
+    def _watch(self, tab: Tab) -> None:
+        tab.page.on("framenavigated", self._arrive)
+        tab.page.on("download", self._downloads.begin)
+        tab.cdp.on("Page.downloadWillBegin", lambda _: self._downloads.expect())
+        tab.cdp.on(
+            "Page.frameNavigated", lambda event: event["frame"].get("parentId") or self._settler.page_left()
+        )
+        self._arrive(tab.page.main_frame)
+
+    def _arrive(self, frame: Frame) -> None:
+        if frame.parent_frame is None and frame.url.startswith("http"):
+            self._visited.append(frame.url)
+            # A cache or a service worker can show a page without the proxy hearing of it.
+            if not self._guard.may_visit(frame.url):
+                self._guard.permit_address(frame.url, frame.url)
+
+
+async def _hurry(frames: list[Frame]) -> list[bool]:
+    counts = await asyncio.gather(
+        *(frame.evaluate(f"{API}?.hurry()") for frame in frames), return_exceptions=True
+    )
+    return [isinstance(count, int) and count > 0 for count in counts]
+
+
+def _first_line(error: PlaywrightError) -> str:
+    return error.message.partition("\n")[0]

@@ -1,0 +1,74 @@
+"""A worker's browser and proxy, which give each trial a fresh session."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from playwright.async_api import Browser, Playwright, ViewportSize
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.model.errors import DeskCertError
+from deskcert.surfaces.browser.launch import launch_browser
+from deskcert.surfaces.browser.proxy import Proxy
+from deskcert.surfaces.browser.session import BrowserSession
+from deskcert.surfaces.protocol import Guard
+
+# The largest common size that the vendors' models take without scaling it.
+VIEWPORT: ViewportSize = {"width": 1280, "height": 800}
+_CLOSE_S = 5
+
+
+class BrowserSurface:
+    def __init__(
+        self,
+        playwright: Playwright,
+        executable: str,
+        proxy: Proxy,
+        *,
+        headed: bool,
+        environ: Mapping[str, str],
+    ) -> None:
+        self._launch = lambda: launch_browser(playwright, executable, proxy, headed, environ)
+        self._proxy = proxy
+        self._browser: Browser | None = None
+
+    async def ready(self) -> Browser:
+        """One trial's crash is not the next one's."""
+        if not (self._browser and self._browser.is_connected()):
+            self._browser = await self._launch()
+        return self._browser
+
+    async def close(self) -> None:
+        browser, self._browser = self._browser, None
+        if browser:
+            with suppress(PlaywrightError, TimeoutError):
+                await asyncio.wait_for(browser.close(), _CLOSE_S)
+
+    @asynccontextmanager
+    async def session(
+        self, guard: Guard, sandbox: Path, storage_state: Path | None
+    ) -> AsyncIterator[BrowserSession]:
+        browser = await self.ready()
+        try:
+            context = await browser.new_context(viewport=VIEWPORT, storage_state=storage_state)
+        except (OSError, ValueError, PlaywrightError) as error:
+            if not storage_state:
+                raise
+            remedy = "Save one with Playwright's storage_state()."
+            raise DeskCertError(
+                f"login.storage_state: {storage_state} cannot be used: {error}. {remedy}"
+            ) from None
+        session = BrowserSession(context, self._proxy, guard, sandbox)
+        try:
+            await session.start()
+            yield session
+        finally:
+            await session.close()
+            try:
+                await asyncio.wait_for(context.close(), _CLOSE_S)
+            except (PlaywrightError, TimeoutError):
+                await self.close()
+            finally:
+                self._proxy.gate = None
+                await self._proxy.cut()
