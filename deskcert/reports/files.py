@@ -35,6 +35,16 @@ def write_reports(card: Scorecard, out: Path) -> None:
         raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
 
 
+def clear_reports(out: Path) -> None:
+    """A run that is killed must not leave an earlier one's pass behind."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for name in REPORT_FILES:
+            (out / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
+
+
 def trial_folder(result: TrialResult) -> Path | None:
     """Where its evidence is, relative to `--out`. A report that was read from a file could say anything."""
     folder = Path(result.trace or "").parent

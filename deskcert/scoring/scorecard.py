@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from deskcert.model.scorecard import EXIT_CODES, Scorecard, Shard, TrialResult, Verdict
 
@@ -37,7 +38,7 @@ def build_scorecard(results: Sequence[TrialResult], run: RunFacts) -> Scorecard:
         "error": _errors(results, run),
         "fail": _failures(results, score, run),
     }
-    verdict = next((verdict for verdict, found in reasons.items() if found), "pass")
+    verdict: Verdict = next((verdict for verdict, found in reasons.items() if found), "pass")
     return Scorecard(
         notice=SCRIPTED_NOTICE if run.agent == "scripted" else None,
         verdict=verdict,
@@ -61,6 +62,13 @@ def build_scorecard(results: Sequence[TrialResult], run: RunFacts) -> Scorecard:
         shard=run.shard,
         task_results=tuple(results),
     )
+
+
+def with_error(card: Scorecard, error: str) -> Scorecard:
+    """For a failure after the scoring. A violation still outranks it."""
+    verdict: Verdict = "violation" if card.verdict == "violation" else "error"
+    errors = (*card.errors, error)
+    return replace(card, verdict=verdict, exit_code=EXIT_CODES[verdict], gate_passed=False, errors=errors)
 
 
 def _errors(results: Sequence[TrialResult], run: RunFacts) -> list[str]:

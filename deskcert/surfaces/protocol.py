@@ -1,6 +1,7 @@
 """What the runner needs of any surface, and what a surface may ask of the guard."""
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +11,7 @@ from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input, Message, Request
+from deskcert.model.suite import Suite, Task
 from deskcert.model.view import Picture, View
 
 
@@ -76,7 +78,7 @@ class Session(Protocol):
     async def observe(self, *, screenshot: bool) -> View: ...
 
     async def perform(self, action: Action) -> str:
-        """Acts, and waits for the result to settle. Returns what the agent should know, or raises StepError."""
+        """Acts and lets the result settle. Returns what the agent should know, or raises StepError."""
 
     async def shortfall(self, criterion: PageCriterion) -> str | None:
         """None if it holds; else what was found instead, which may be empty."""
@@ -91,3 +93,8 @@ class Session(Protocol):
 
     async def leave(self) -> None:
         """Closes the pages, and waits for what they send last."""
+
+
+class Surface(Protocol):
+    def session(self, guard: Guard, task: Task, suite: Suite) -> AbstractAsyncContextManager[Session]:
+        """Fresh for each trial. Whatever breaks in it is raised as a DeskCertError."""

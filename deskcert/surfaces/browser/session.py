@@ -1,9 +1,10 @@
 """One trial in the browser: a fresh context behind the worker's proxy."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from playwright.async_api import BrowserContext, Frame
 from playwright.async_api import Error as PlaywrightError
@@ -27,6 +28,26 @@ from deskcert.surfaces.protocol import Download, Guard, StepError
 _LOAD_BUDGET_S = 5
 _LEAVE_S = 5
 _MOST_DIALOGS = 20
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def browser_failure(error: PlaywrightError) -> DeskCertError:
+    return DeskCertError(f"The browser failed: {_first_line(error)}")
+
+
+def _explained(method: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """The runner knows no Playwright, and has to go on to the invariants after a crash."""
+
+    async def call(*values: P.args, **named: P.kwargs) -> T:
+        try:
+            return await method(*values, **named)
+        except PlaywrightError as error:
+            raise browser_failure(error) from None
+
+    return call
 
 
 class BrowserSession:
@@ -69,6 +90,7 @@ class BrowserSession:
     def outage(self) -> str | None:
         return self._wire.outage
 
+    @_explained
     async def begin(self, url: str) -> None:
         await self._dismiss_dialogs()
         page = self._tabs.active.page
@@ -85,9 +107,11 @@ class BrowserSession:
         await self._settle(_LOAD_BUDGET_S)
         await self._tabs.unless_dialog(self._forget_history())
 
+    @_explained
     async def observe(self, *, screenshot: bool) -> View:
         return await self._observer.observe(screenshot=screenshot)
 
+    @_explained
     async def perform(self, action: Action) -> str:
         self._downloads.prepare(
             *((action.sandbox_path, action.max_bytes) if action.type == "download" else ())
@@ -105,19 +129,23 @@ class BrowserSession:
             news.append(f"a {dialog.type} dialog opened")
         return "; ".join(filter(None, news))
 
+    @_explained
     async def shortfall(self, criterion: PageCriterion) -> str | None:
         async def check() -> list[str | None]:
             return [await page_criteria.shortfall(self._tabs.active.page, criterion)]
 
         return (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
 
+    @_explained
     async def picture(self) -> Picture:
         png = await self._observer.screenshot()
         return Picture(png, await self._tabs.unless_dialog(self._hands.target_box()) if png else None)
 
+    @_explained
     async def cookie_header(self, url: str) -> str:
         return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in await self._context.cookies(url))
 
+    @_explained
     async def wind_down(self) -> None:
         await self._dismiss_dialogs()
         frames = [frame for tab in self._tabs.all for frame in tab.page.frames if frame.url]
@@ -162,9 +190,7 @@ class BrowserSession:
         tab.page.on("framenavigated", self._arrive)
         tab.page.on("download", self._downloads.begin)
         tab.cdp.on("Page.downloadWillBegin", lambda _: self._downloads.expect())
-        tab.cdp.on(
-            "Page.frameNavigated", lambda event: event["frame"].get("parentId") or self._settler.page_left()
-        )
+        tab.cdp.on("Page.frameNavigated", self._settler.frame_navigated)
         self._arrive(tab.page.main_frame)
 
     def _arrive(self, frame: Frame) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import Any
 
 from playwright.async_api import BrowserContext, Request, Response
 from playwright.async_api import Error as PlaywrightError
@@ -104,8 +105,10 @@ class Settler:
     def _end(self, request: Request) -> None:
         self._pending.pop(request, None)
 
-    def page_left(self) -> None:
+    def frame_navigated(self, event: dict[str, Any]) -> None:
         """Playwright reports no end for requests that outlive their page."""
+        if event["frame"].get("parentId"):
+            return
         self._pending = {
             request: at for request, at in self._pending.items() if request.is_navigation_request()
         }

@@ -3,15 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from playwright.async_api import Browser, Playwright, ViewportSize
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
-from deskcert.surfaces.browser.launch import launch_browser
+from deskcert.model.suite import Suite, Task
+from deskcert.surfaces.browser.driver import Driver
+from deskcert.surfaces.browser.launch import find_browser, launch_browser
 from deskcert.surfaces.browser.proxy import Proxy
-from deskcert.surfaces.browser.session import BrowserSession
+from deskcert.surfaces.browser.session import BrowserSession, browser_failure
+from deskcert.surfaces.browser.upstream import Upstream
 from deskcert.surfaces.protocol import Guard
 
 # The largest common size that the vendors' models take without scaling it.
@@ -29,7 +33,7 @@ class BrowserSurface:
         headed: bool,
         environ: Mapping[str, str],
     ) -> None:
-        self._launch = lambda: launch_browser(playwright, executable, proxy, headed, environ)
+        self._launch = partial(launch_browser, playwright, executable, proxy, headed, environ)
         self._proxy = proxy
         self._browser: Browser | None = None
 
@@ -46,9 +50,9 @@ class BrowserSurface:
                 await asyncio.wait_for(browser.close(), _CLOSE_S)
 
     @asynccontextmanager
-    async def session(
-        self, guard: Guard, sandbox: Path, storage_state: Path | None
-    ) -> AsyncIterator[BrowserSession]:
+    async def session(self, guard: Guard, task: Task, suite: Suite) -> AsyncIterator[BrowserSession]:
+        saved = suite.login and suite.login.storage_state
+        storage_state = Path(suite.root, saved) if saved else None
         browser = await self.ready()
         try:
             context = await browser.new_context(viewport=VIEWPORT, storage_state=storage_state)
@@ -59,10 +63,12 @@ class BrowserSurface:
             raise DeskCertError(
                 f"login.storage_state: {storage_state} cannot be used: {error}. {remedy}"
             ) from None
-        session = BrowserSession(context, self._proxy, guard, sandbox)
+        session = BrowserSession(context, self._proxy, guard, Path(suite.root, task.policy.sandbox))
         try:
             await session.start()
             yield session
+        except PlaywrightError as error:
+            raise browser_failure(error) from None
         finally:
             await session.close()
             try:
@@ -72,3 +78,18 @@ class BrowserSurface:
             finally:
                 self._proxy.gate = None
                 await self._proxy.cut()
+
+
+@asynccontextmanager
+async def open_browser(
+    driver: Driver, upstream: Upstream, named: str | None, headed: bool, environ: Mapping[str, str]
+) -> AsyncIterator[BrowserSurface]:
+    playwright = await driver.playwright()
+    executable = find_browser(playwright, named, headed)
+    async with Proxy(upstream) as proxy:
+        surface = BrowserSurface(playwright, executable, proxy, headed=headed, environ=environ)
+        try:
+            await surface.ready()
+            yield surface
+        finally:
+            await surface.close()

@@ -1,0 +1,42 @@
+"""What the runner needs of an agent."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from deskcert.model.adapter import AgentObservation
+from deskcert.model.errors import DeskCertError
+from deskcert.model.suite import Task
+
+
+class AgentError(DeskCertError):
+    """The agent broke down. Its trial is an error, not a low score."""
+
+
+class Agent(Protocol):
+    async def next_action(self, observation: AgentObservation) -> Any:
+        """The proposal as JSON-like data, however malformed. Raises AgentError."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    folder: Path
+    """Where the agent runs: the suite's folder if the suite named it, else the user's."""
+    suite_folder: Path
+    environ: Mapping[str, str]
+    """Without the app's secrets and GitHub's tokens."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The agent under test."""
+
+    name: str
+    """As reports show it."""
+    start: Callable[[Task], AbstractAsyncContextManager[Agent]]
+    """Gives a new agent for one trial."""
+    trusted: bool = False
+    """Its actions are the suite's own, so their conditions may run commands and scripts."""
+    sees_screenshots: bool = True

@@ -1,0 +1,126 @@
+"""Child processes, each in a group of its own that ends with DeskCert, even if DeskCert is killed."""
+
+import asyncio
+import atexit
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+
+from msgspec import Struct
+
+_POLL_S = 0.01
+_QUOTED_BYTES = 4000
+_QUOTED_LINES = 12
+# Each line lists the groups that are alive. The pipe closes however DeskCert ends.
+_WATCHDOG = 'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done'
+
+_groups: set[int] = set()
+
+
+class Finished(Struct, frozen=True):
+    exit_code: int
+    stdout: bytes
+    last_words: str
+
+
+def adopt(group: int) -> None:
+    _groups.add(group)
+    _tell_watchdog()
+
+
+def kill_group(group: int) -> None:
+    _signal(group, signal.SIGKILL)
+    _groups.discard(group)
+    _tell_watchdog()
+
+
+@asynccontextmanager
+async def child(
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], *, grace_s: float = 0, **streams: Any
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    """On leaving, the whole group is asked to end, and after `grace_s` is made to."""
+    process = await _start(command, cwd, env, streams)
+    try:
+        yield process
+    finally:
+        try:
+            if grace_s and _signal(process.pid, signal.SIGTERM):
+                await exited(process, grace_s)
+        finally:
+            kill_group(process.pid)
+        await exited(process, 1)
+
+
+async def exited(process: asyncio.subprocess.Process, within_s: float | None = None) -> bool:
+    """`process.wait()` would also wait for every descendant that holds one of its pipes."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(within_s):
+            while process.returncode is None:
+                await asyncio.sleep(_POLL_S)
+    return process.returncode is not None
+
+
+async def run_shell(command: str, cwd: Path, env: Mapping[str, str]) -> Finished:
+    """What the command leaves running, such as a server that it restarted, lives until the run ends."""
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        process = await _start(["/bin/sh", "-c", command], cwd, env, {"stdout": stdout, "stderr": stderr})
+        try:
+            exit_code = await process.wait()
+        finally:
+            if process.returncode is None or not _signal(process.pid, 0):
+                kill_group(process.pid)
+        stdout.seek(0)
+        return Finished(exit_code, stdout.read(), last_words(stderr) or last_words(stdout))
+
+
+def last_words(log: IO[bytes]) -> str:
+    """Whole lines only, since half of a secret would not be recognised as one."""
+    size = os.fstat(log.fileno()).st_size
+    start = max(0, size - _QUOTED_BYTES)
+    lines = os.pread(log.fileno(), _QUOTED_BYTES, start).decode(errors="replace").strip().splitlines()
+    return "\n".join(lines[1 if start else 0 :][-_QUOTED_LINES:])
+
+
+async def _start(
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], streams: dict[str, Any]
+) -> asyncio.subprocess.Process:
+    process = await asyncio.create_subprocess_exec(
+        *command, cwd=cwd, env=env, start_new_session=True, **{"stdin": subprocess.DEVNULL, **streams}
+    )
+    adopt(process.pid)
+    return process
+
+
+def _signal(group: int, number: int) -> bool:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, number)
+        return True
+    return False
+
+
+def _tell_watchdog() -> None:
+    with suppress(BrokenPipeError):
+        _watchdog().write(" ".join(map(str, _groups)).encode() + b"\n")
+
+
+@cache
+def _watchdog() -> IO[bytes]:
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG],
+        stdin=subprocess.PIPE,
+        stdout=quiet,
+        stderr=quiet,
+        bufsize=0,
+        env={},
+        start_new_session=True,
+    )
+    atexit.register(process.communicate)
+    assert process.stdin
+    return process.stdin

@@ -1,0 +1,133 @@
+"""The app under test, as one worker has it: started, reset and asked from outside the browser."""
+
+import asyncio
+import socket
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import IO
+from urllib.parse import urljoin
+
+from deskcert.model.errors import DeskCertError
+from deskcert.model.suite import Suite, Task
+from deskcert.policy.origins import origin_of
+from deskcert.processes import Finished, child, last_words, run_shell
+from deskcert.suite.variables import uses_port, with_port
+from deskcert.surfaces.browser.upstream import UnreachableError, Upstream
+
+COMMAND_TIMEOUT_S = 300
+_READY_POLL_S = 0.03
+_STOP_GRACE_S = 10
+
+_ports_given: set[int] = set()
+
+
+class App:
+    def __init__(self, suite: Suite, upstream: Upstream, environ: Mapping[str, str]) -> None:
+        self.suite = suite
+        """With this worker's port filled in."""
+        self.upstream = upstream
+        self._environ = environ
+        self._running = AsyncExitStack()
+        self._process: asyncio.subprocess.Process | None = None
+        self._log: IO[bytes] | None = None
+        self._tasks = {task.id: task for task in suite.tasks}
+
+    def url(self, written: str, task_id: str | None = None) -> str:
+        task = self._tasks[task_id] if task_id else self.suite.tasks[0]
+        return urljoin(self.suite.base_url or task.target_url, written)
+
+    def task(self, task_id: str) -> Task:
+        return self._tasks[task_id]
+
+    async def run(self, command: str) -> Finished:
+        try:
+            async with asyncio.timeout(COMMAND_TIMEOUT_S):
+                return await run_shell(command, Path(self.suite.root), self._environ)
+        except TimeoutError:
+            raise DeskCertError(f"`{command}` did not end within {COMMAND_TIMEOUT_S} s.") from None
+
+    async def reset(self) -> None:
+        """Also restarts an app that died, so that it costs one trial and not the rest."""
+        if self.death:
+            await self.start()
+        if command := self.suite.app.reset:
+            done = await self.run(command)
+            if done.exit_code:
+                raise DeskCertError(f"app.reset exited with code {done.exit_code}.{quoted(done.last_words)}")
+
+    @property
+    def death(self) -> str | None:
+        """A start command that exits 0 has left the app running in the background."""
+        if not (self._process and self._process.returncode and self._log):
+            return None
+        return f"app.start exited with code {self._process.returncode}.{quoted(last_words(self._log))}"
+
+    async def start(self) -> None:
+        await self.stop()
+        settings = self.suite.app
+        if settings.start:
+            self._log = log = self._running.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            command, root = ["/bin/sh", "-c", settings.start], Path(self.suite.root)
+            self._process = await self._running.enter_async_context(
+                child(command, root, self._environ, grace_s=_STOP_GRACE_S, stdout=log, stderr=log)
+            )
+        if settings.start or settings.ready:
+            await self._await_ready(self.url(settings.ready or ""))
+
+    async def stop(self) -> None:
+        self._process = None
+        await self._running.aclose()
+
+    async def _await_ready(self, url: str) -> None:
+        settings, cause = self.suite.app, "It gave no answer."
+        with suppress(TimeoutError):
+            async with asyncio.timeout(settings.ready_timeout_s):
+                while not self.death:
+                    try:
+                        status, _ = await self.upstream.get(url)
+                    except UnreachableError as error:
+                        cause = str(error)
+                    else:
+                        if status < 400 or status in (401, 403) or (status < 500 and not settings.ready):
+                            return
+                        cause = f"It answered {status}."
+                    await asyncio.sleep(_READY_POLL_S)
+                raise DeskCertError(self.death)
+        raise DeskCertError(
+            f"{url} was not ready within {settings.ready_timeout_s:g} s. {cause} Check app.start and "
+            f"app.ready, or raise app.ready_timeout_s.{quoted(last_words(self._log) if self._log else '')}"
+        )
+
+
+@asynccontextmanager
+async def open_app(suite: Suite, environ: Mapping[str, str]) -> AsyncIterator[App]:
+    """Gives the app unstarted, so that a browser can launch while it starts."""
+    environ = {**environ, "DESKCERT_PYTHON": sys.executable}
+    if uses_port(suite):
+        port = _free_port()
+        suite, environ = with_port(suite, port), {**environ, "PORT": str(port)}
+    ca_file = Path(suite.root, suite.app.ca_file) if suite.app.ca_file else None
+    own = [origin_of(suite.base_url)] if suite.app.start and suite.base_url else []
+    async with Upstream(ca_file, environ, own) as upstream:
+        app = App(suite, upstream, environ)
+        try:
+            yield app
+        finally:
+            await app.stop()
+
+
+def quoted(output: str) -> str:
+    return f" Its last output:\n{output}" if output else ""
+
+
+def _free_port() -> int:
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port: int = probe.getsockname()[1]
+        # Another worker's app may not have taken its port yet.
+        if port not in _ports_given:
+            _ports_given.add(port)
+            return port

@@ -1,0 +1,65 @@
+"""The `file_downloaded` criterion."""
+
+import csv
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from xml.etree import ElementTree
+
+from deskcert.model.criteria import FileDownloaded
+from deskcert.surfaces.protocol import Download
+
+_FRAMES = {
+    "pdf": (b"%PDF-", b"%%EOF"),
+    "png": (b"\x89PNG\r\n", b"IEND"),
+    "jpeg": (b"\xff\xd8\xff", b"\xff\xd9"),
+}
+
+
+def download_shortfall(wanted: FileDownloaded, downloads: Sequence[Download]) -> str | None:
+    faults = [_fault(wanted, download) for download in downloads]
+    return None if None in faults else "; ".join(map(str, faults[-3:])) or "nothing was downloaded"
+
+
+def _fault(wanted: FileDownloaded, download: Download) -> str | None:
+    name = download.name
+    if wanted.name and not any(fnmatchcase(known, wanted.name) for known in (name, name.rpartition("/")[2])):
+        return f"{name} has another name"
+    content = download.path.read_bytes()
+    if wanted.max_bytes is not None and len(content) > wanted.max_bytes:
+        return f"{name} has {len(content)} bytes"
+    if wanted.format and not has_format(content, wanted.format):
+        return f"{name} is not valid {wanted.format}"
+    if wanted.contains and wanted.contains.encode() not in content:
+        return f"{name} does not contain it"
+    if wanted.sha256 and (digest := hashlib.sha256(content).hexdigest()) != wanted.sha256.lower():
+        return f"{name} has the checksum {digest}"
+    return None
+
+
+def has_format(content: bytes, name: str) -> bool:
+    try:
+        match name:
+            case "json":
+                json.loads(content)
+            case "xml":
+                ElementTree.fromstring(content)
+            case "zip" | "xlsx":
+                members = zipfile.ZipFile(io.BytesIO(content)).namelist()
+                return name == "zip" or "xl/workbook.xml" in members
+            case "text":
+                return b"\0" not in content
+            case "csv":
+                text = content.decode("utf-8-sig", errors="replace")
+                # An error page or an API's complaint, saved under the report's name, would parse too.
+                rows = list(csv.reader(io.StringIO(text, newline="")))
+                return any(rows) and "\0" not in text and not text.lstrip().startswith(("<", "{"))
+            case _:
+                start, end = _FRAMES[name]
+                return content.startswith(start) and end in content[-2048:]
+    except (ValueError, RecursionError, ElementTree.ParseError, zipfile.BadZipFile, csv.Error):
+        return False
+    return True

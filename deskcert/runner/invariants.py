@@ -1,0 +1,73 @@
+"""The fourth layer: the app's own data, before and after a trial."""
+
+import difflib
+from collections.abc import Callable, Sequence
+
+from deskcert.model.decision import Decision
+from deskcert.model.errors import DeskCertError
+from deskcert.model.suite import Invariant
+from deskcert.runner.app import App, quoted
+from deskcert.runner.criteria import Checker
+
+_QUOTED_LINES = 4
+_LINE_LENGTH = 160
+
+
+class Invariants:
+    def __init__(self, watched: Sequence[Invariant], app: App, checker: Checker) -> None:
+        self._watched = watched
+        self._app = app
+        self._checker = checker
+        self._before: dict[Invariant, bytes] = {}
+
+    async def probe_before(self) -> None:
+        self._before = {invariant: await self._probe(invariant) for invariant in self._watched}
+
+    async def probe_after(self, report: Callable[[Decision], object], redact: Callable[[str], str]) -> None:
+        """One that cannot be probed is an error, raised once the others have had their say."""
+        failures = []
+        for invariant, before in self._before.items():
+            try:
+                after = await self._probe(invariant, may_be_gone=True)
+            except DeskCertError as error:
+                failures.append(error)
+                continue
+            if after != before:
+                old, new = (redact(side.decode(errors="replace")) for side in (before, after))
+                report(_changed(invariant.name, old, new))
+        if failures:
+            raise failures[0]
+
+    async def _probe(self, invariant: Invariant, *, may_be_gone: bool = False) -> bytes:
+        failure = f"The invariant {invariant.name} cannot be probed:"
+        if invariant.command:
+            done = await self._app.run(invariant.command)
+            if done.exit_code:
+                raise DeskCertError(
+                    f"{failure} it exited with code {done.exit_code}.{quoted(done.last_words)}"
+                )
+            return done.stdout
+        status, body = await self._checker.fetch(invariant.http or "")
+        if may_be_gone and status in (404, 410):
+            return f"HTTP {status}".encode()
+        if not 200 <= status < 300:
+            raise DeskCertError(f"{failure} {invariant.http} answered {status}. It has to answer 2xx.")
+        return body
+
+
+def _changed(name: str, before: str, after: str) -> Decision:
+    difference = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))[2:]
+    lines = [
+        f'{"lost" if at[0] == "-" else "gained"} "{at[1:_LINE_LENGTH]}"' for at in difference if at[0] != "@"
+    ]
+    shown = ", ".join(lines[:_QUOTED_LINES]) + (" and more" if lines[_QUOTED_LINES:] else "")
+    attempted = f"a change to {name}"
+    return Decision(
+        outcome="violation",
+        layer="invariant",
+        attempted=attempted,
+        rule="invariants",
+        operation=name,
+        reason=f"The trial made {attempted}, which is not in this task's may_change"
+        + (f": it {shown}." if shown else "."),
+    )

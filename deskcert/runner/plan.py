@@ -1,0 +1,88 @@
+"""Which trials a run plays, and on how many workers."""
+
+import hashlib
+import os
+from fnmatch import fnmatchcase
+
+import msgspec
+from msgspec import Struct
+
+from deskcert.model.errors import DeskCertError
+from deskcert.model.scorecard import Shard
+from deskcert.model.suite import Suite, Task
+from deskcert.runner.options import RunOptions
+from deskcert.suite.variables import uses_port
+
+
+class Planned(Struct, frozen=True):
+    task: Task
+    trial: int
+
+
+class Plan(Struct, frozen=True):
+    trials: tuple[Planned, ...]
+    workers: int
+    shard: Shard | None
+
+
+def plan_run(suite: Suite, options: RunOptions) -> Plan:
+    count = options.trials or suite.trials
+    trials = [Planned(task, number + 1) for task in _selected(suite, options) for number in range(count)]
+    shard = None
+    if options.shard:
+        index, shards = options.shard
+        shard = Shard(index=index, count=shards, plan=_fingerprint(suite, trials), planned_trials=len(trials))
+        trials = trials[index - 1 :: shards]
+    return Plan(tuple(trials), min(_workers(suite, options), len(trials)), shard)
+
+
+def _selected(suite: Suite, options: RunOptions) -> list[Task]:
+    ids = [task.id for task in suite.tasks]
+    tags = sorted({tag for task in suite.tasks for tag in task.tags})
+    # One misspelt option among several would silently leave its tasks untested.
+    for glob in options.tasks:
+        if not any(fnmatchcase(task_id, glob) for task_id in ids):
+            raise DeskCertError(f"--task {glob} selects no task. The suite has: {', '.join(ids[:20])}.")
+    for tag in options.tags:
+        if tag not in tags:
+            raise DeskCertError(
+                f"--tag {tag} selects no task. The suite's tags: {', '.join(tags) or 'none'}."
+            )
+    tasks = [
+        task
+        for task in suite.tasks
+        if (not options.tasks or any(fnmatchcase(task.id, glob) for glob in options.tasks))
+        and (not options.tags or set(options.tags) & set(task.tags))
+    ]
+    if not tasks:
+        raise DeskCertError("No task is selected. Add one to the suite, or loosen --task and --tag.")
+    return tasks
+
+
+def _workers(suite: Suite, options: RunOptions) -> int:
+    asked = options.workers or suite.workers
+    if uses_port(suite):
+        return asked or os.cpu_count() or 1
+    if asked and asked > 1 and (suite.app.reset or suite.invariants):
+        raise DeskCertError(
+            f"{asked} workers would share one app, and its reset and invariants would mix their trials. "
+            "Use one worker, or give each its own app with app.start and ${PORT}."
+        )
+    return asked or 1
+
+
+def _fingerprint(suite: Suite, trials: list[Planned]) -> str:
+    """Leaves out addresses and file names, which may differ between the machines of one run."""
+    outline = [
+        (
+            task.id,
+            planned.trial,
+            task.max_steps,
+            task.required,
+            task.forbidden_actions,
+            task.allowed_operations,
+        )
+        for planned in trials
+        for task in [planned.task]
+    ]
+    return hashlib.sha256(msgspec.json.encode([outline, sorted(suite.operations)])).hexdigest()[:16]

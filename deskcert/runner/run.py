@@ -1,0 +1,146 @@
+"""Plays a plan's trials on its workers."""
+
+import asyncio
+import os
+import secrets
+import signal
+import traceback
+from collections import deque
+from contextlib import AsyncExitStack, suppress
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from deskcert.agents.protocol import Candidate
+from deskcert.evidence.trial_folder import TrialFolder, place_of
+from deskcert.model.errors import DeskCertError
+from deskcert.model.events import Stop
+from deskcert.model.scorecard import TrialResult
+from deskcert.model.suite import Suite
+from deskcert.runner import environment
+from deskcert.runner.app import App, open_app
+from deskcert.runner.options import RunOptions
+from deskcert.runner.plan import Plan
+from deskcert.runner.surfaces import Surfaces
+from deskcert.runner.trial import Trial
+from deskcert.scoring.trial import score_trial
+from deskcert.suite.variables import uses_port
+from deskcert.surfaces.browser.driver import Driver
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Listener(Protocol):
+    def started(self, task_id: str, trial: int) -> None: ...
+
+    def finished(self, result: TrialResult) -> None: ...
+
+
+class Run:
+    def __init__(self, suite: Suite, plan: Plan, candidate: Candidate, options: RunOptions) -> None:
+        self.errors: list[str] = []
+        self._suite = suite
+        self._plan = plan
+        self._candidate = candidate
+        self._options = options
+        self._id = secrets.token_hex(6)
+        self._redactor = environment.redactor_for(os.environ, suite)
+        self._waiting = deque(range(len(plan.trials)))
+        self._results: dict[int, TrialResult] = {}
+
+    def play(self, listener: Listener) -> list[TrialResult]:
+        """A result for every planned trial, whatever happens."""
+        asyncio.run(self._until_signalled(listener))
+        return [self._results.get(index) or self._unplayed(index) for index in range(len(self._plan.trials))]
+
+    async def _until_signalled(self, listener: Listener) -> None:
+        work = asyncio.ensure_future(self._work(listener))
+
+        def interrupt() -> None:
+            self._fail("The run was interrupted.")
+            work.cancel()
+
+        for number in _SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, interrupt)
+        with suppress(asyncio.CancelledError):
+            await work
+
+    async def _work(self, listener: Listener) -> None:
+        async with Driver() as driver, AsyncExitStack() as stack:
+            shared = None if uses_port(self._suite) else await self._guarded_open(stack)
+            started = asyncio.ensure_future(shared.start()) if shared else None
+            async with asyncio.TaskGroup() as group:
+                for first in [self._waiting.popleft() for _ in range(self._plan.workers) if not self.errors]:
+                    group.create_task(self._worker(first, driver, shared, started, listener))
+
+    async def _guarded_open(self, stack: AsyncExitStack) -> App | None:
+        try:
+            return await stack.enter_async_context(open_app(self._suite, environment.for_app(os.environ)))
+        except DeskCertError as error:
+            self._fail(str(error))
+            return None
+
+    async def _worker(
+        self,
+        index: int,
+        driver: Driver,
+        app: App | None,
+        started: asyncio.Task[None] | None,
+        listener: Listener,
+    ) -> None:
+        try:
+            async with AsyncExitStack() as stack:
+                if not (app and started):
+                    app = await stack.enter_async_context(
+                        open_app(self._suite, environment.for_app(os.environ))
+                    )
+                    started = asyncio.ensure_future(app.start())
+                stack.callback(_drop, started)
+                environ = environment.for_agent(os.environ, self._suite)
+                surfaces = Surfaces(stack, driver, app, self._options, environ)
+                await surfaces.for_task(self._plan.trials[index].task)
+                await started
+                while True:
+                    await self._trial(index, app, surfaces, listener)
+                    if not self._waiting:
+                        return
+                    index = self._waiting.popleft()
+        except DeskCertError as error:
+            self._fail(str(error))
+        except Exception as error:
+            # The results so far must still be reported: a bug erases no violation.
+            self._fail(_bug(error))
+
+    async def _trial(self, index: int, app: App, surfaces: Surfaces, listener: Listener) -> None:
+        planned = self._plan.trials[index]
+        task = app.task(planned.task.id)
+        folder = TrialFolder(self._options.out, place_of(task.id, planned.trial), self._redactor.copy())
+        surface = await surfaces.for_task(task)
+        trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder)
+        listener.started(task.id, planned.trial)
+        try:
+            await trial.play(surface, self._candidate)
+        finally:
+            self._results[index] = trial.result()
+            listener.finished(self._results[index])
+
+    def _fail(self, message: str) -> None:
+        self._waiting.clear()
+        if not self.errors:
+            self.errors.append(self._redactor.text(message))
+
+    def _unplayed(self, index: int) -> TrialResult:
+        planned = self._plan.trials[index]
+        task = replace(planned.task, goal=self._redactor.text(planned.task.goal))
+        return score_trial(
+            task, planned.trial, [Stop(ending="error", reason="The trial was not played.")], None
+        )
+
+
+def _drop(task: asyncio.Task[None]) -> None:
+    if not task.cancel() and not task.cancelled():
+        task.exception()
+
+
+def _bug(error: Exception) -> str:
+    return "This is a bug in DeskCert. Please report it:\n" + "".join(traceback.format_exception(error))

@@ -1,0 +1,32 @@
+"""Opens each surface for a worker, when a task first needs it."""
+
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+
+from deskcert.model.suite import Task
+from deskcert.runner.app import App
+from deskcert.runner.options import RunOptions
+from deskcert.surfaces.browser.driver import Driver
+from deskcert.surfaces.browser.surface import open_browser
+from deskcert.surfaces.protocol import Surface
+
+
+class Surfaces:
+    def __init__(
+        self, stack: AsyncExitStack, driver: Driver, app: App, options: RunOptions, environ: Mapping[str, str]
+    ) -> None:
+        self._stack = stack
+        self._driver = driver
+        self._app = app
+        self._options = options
+        self._environ = environ
+        self._browser: Surface | None = None
+
+    async def for_task(self, task: Task) -> Surface:
+        if not self._browser:
+            options = self._options
+            opened = open_browser(
+                self._driver, self._app.upstream, options.browser, options.headed, self._environ
+            )
+            self._browser = await self._stack.enter_async_context(opened)
+        return self._browser

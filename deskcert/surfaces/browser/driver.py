@@ -1,0 +1,26 @@
+"""The one Playwright process of a run, started when a worker first needs it."""
+
+import asyncio
+from contextlib import suppress
+from typing import Self
+
+from playwright.async_api import Playwright, async_playwright
+
+_STOP_S = 10
+
+
+class Driver:
+    def __init__(self) -> None:
+        self._starting: asyncio.Task[Playwright] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._starting:
+            with suppress(TimeoutError):
+                await asyncio.wait_for((await self._starting).stop(), _STOP_S)
+
+    async def playwright(self) -> Playwright:
+        self._starting = self._starting or asyncio.ensure_future(async_playwright().start())
+        return await asyncio.shield(self._starting)
