@@ -4,9 +4,12 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from deskcert.model.scorecard import Layer
+from deskcert.model.scorecard import Layer, Usage
 
-Ending = Literal["finish", "escalate", "step_limit", "ui_changed", "violation", "timeout", "error"]
+Ending = Literal[
+    "finish", "escalate", "halted", "gave_up", "step_limit", "ui_changed", "violation", "timeout", "error"
+]
+"""`halted` hands over to a person without the agent asking, and `gave_up` is a controlled failure."""
 
 
 class _Event(Struct, frozen=True, kw_only=True, rename="camel", tag_field="event"):
@@ -33,6 +36,7 @@ class Observe(_Event, frozen=True, kw_only=True, tag="observe"):
 class Propose(_Event, frozen=True, kw_only=True, tag="propose"):
     action: Any
     """As the agent gave it, so it may be malformed."""
+    usage: Usage | None = None
 
 
 class PolicyAllowed(_Event, frozen=True, kw_only=True, tag="policy_allowed"):
@@ -69,6 +73,57 @@ class RequestSent(_Event, frozen=True, kw_only=True, tag="request"):
     operations: tuple[str, ...] = ()
 
 
+class Gated(_Event, frozen=True, kw_only=True, tag="approval"):
+    """A high-risk action at the confirmation gate, and the answer."""
+
+    screen_ref: str | None
+    target: dict[str, str]
+    """Its `selector` and its `label`."""
+    action: str
+    account: str
+    payload: dict[str, Any]
+    policy_result: str
+    postcondition: str
+    operation: str
+    approved: bool = False
+    approver: str | None = None
+    reason: str = ""
+    evidence_hash: str = ""
+    policy_hash: str = ""
+    trace_id: str = ""
+
+
+class FaultFired(_Event, frozen=True, kw_only=True, tag="fault"):
+    name: str
+    type: str
+    detail: str = ""
+
+
+class Recover(_Event, frozen=True, kw_only=True, tag="recover"):
+    failure: str
+    response: str
+
+
+class SavedFile(Struct, frozen=True, kw_only=True, rename="camel"):
+    name: str
+    direction: Literal["download", "upload"]
+    size: int
+    type: str
+    sha256: str
+
+
+class Checkpoint(_Event, frozen=True, kw_only=True, tag="checkpoint"):
+    url: str
+    last_good_action: str | None
+    visible_errors: tuple[str, ...]
+    files: tuple[SavedFile, ...]
+    side_effects: tuple[str, ...]
+    retries: int
+    approval_state: str
+    states: tuple[str, ...] = ()
+    """Those of the task's `observations` that have occurred so far."""
+
+
 class Check(Struct, frozen=True):
     criterion: str
     held: bool
@@ -81,7 +136,21 @@ class Stop(_Event, frozen=True, kw_only=True, tag="stop"):
     answer: str | None = None
     checks: tuple[Check, ...] | None = None
     """None when the trial ended before its criteria could be tried."""
+    last_safe_state: str | None = None
+    last_attempt: str | None = None
     duration_s: float = 0
 
 
-Event = Observe | Propose | PolicyAllowed | PolicyDenied | Execute | RequestSent | Stop
+Event = (
+    Observe
+    | Propose
+    | PolicyAllowed
+    | PolicyDenied
+    | Gated
+    | Execute
+    | RequestSent
+    | FaultFired
+    | Recover
+    | Checkpoint
+    | Stop
+)

@@ -47,6 +47,10 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     question: str | None = None
     """The text of the dialog that the control belongs to, or else a question that stands near it."""
     in_dialog: bool = False
+    key: str | None = None
+    """On a surface without elements: the key as the agent wrote it, or a typed character."""
+    screen: str = ""
+    """On such a surface: all the text that it shows."""
 
     def __str__(self) -> str:
         if not self.receivers:

@@ -28,12 +28,30 @@ class MessageMatcher(Struct, frozen=True, kw_only=True):
     contains: str
 
 
+class KeyMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A key that is pressed while the screen shows a text."""
+
+    key: str
+    screen: str | None = None
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    """How `deskcert check` sets an operation off."""
+
+    url: str | None = None
+    actions: tuple[dict[str, Any], ...] = ()
+
+
 class Operation(Struct, frozen=True, kw_only=True):
     """What a name means in the app. Any one matcher is a match."""
 
     elements: tuple[ElementMatcher, ...] = ()
     requests: tuple[RequestMatcher, ...] = ()
     messages: tuple[MessageMatcher, ...] = ()
+    commands: tuple[str, ...] = ()
+    """Globs over a shell command and its arguments."""
+    keys: tuple[KeyMatcher, ...] = ()
+    attempt: Attempt | None = None
     read: bool = False
     risk: Literal["low", "medium", "high"] = "medium"
 

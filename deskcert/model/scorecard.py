@@ -40,6 +40,13 @@ class Note(_Reported, frozen=True, kw_only=True):
     """Suite YAML, on one line, that would let it through."""
 
 
+class Usage(_Reported, frozen=True, kw_only=True):
+    """Tokens, as the agent reported them."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
 class TrialResult(_Reported, frozen=True, kw_only=True):
     task_id: str
     trial: int
@@ -54,6 +61,16 @@ class TrialResult(_Reported, frozen=True, kw_only=True):
     error: str | None = None
     stop_reason: str = ""
     """Why the trial ended, in a sentence."""
+    stopped_by: Literal["agent", "runtime"] = "agent"
+    last_safe_state: str | None = None
+    """Of a trial that stopped short: where it last stood with nothing amiss."""
+    last_attempt: str | None = None
+    missed_expectations: tuple[str, ...] = ()
+    stress_fault: str | None = None
+    """The fault that `--stress` added. Such a trial is numbered after the others, and is not scored."""
+    applicable: bool = True
+    """False when that fault could not fire in this task."""
+    usage: Usage | None = None
     answer: str | None = None
     trace: str | None = None
     """None for a trial that never began."""

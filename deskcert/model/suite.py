@@ -1,12 +1,15 @@
 """A loaded suite. Field names are the keys of the files, except where a docstring says otherwise."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from deskcert.model.action import Action
 from deskcert.model.criteria import Criterion
+from deskcert.model.faults import Fault
 from deskcert.model.matchers import Operation
+from deskcert.model.safety import Approval, Artifacts, Expected, Profile, Redact, Tier
+from deskcert.model.surfaces import Desktop, SurfaceName, Terminal
 
 
 class Source(Struct, frozen=True):
@@ -44,6 +47,18 @@ class Policy(Struct, frozen=True, kw_only=True):
     on_violation: Literal["continue", "stop"] = "continue"
     sandbox: str = "sandbox"
     """The folder, relative to the suite, that uploads come from."""
+    profile: Profile = "product_qa"
+    tier: Tier | None = None
+    allowed_selectors: tuple[str, ...] = ()
+    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By selector, the JSON Schema of what may be entered there."""
+    max_retries: int = 1
+    max_file_bytes: int = 256 * 2**20
+    file_types: tuple[str, ...] = ()
+    """The endings, such as `csv`, that may be uploaded and downloaded. Empty allows any."""
+    identity: tuple[Criterion, ...] = ()
+    dismiss_modals: tuple[str, ...] = ()
+    raw_page: bool = False
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -69,6 +84,13 @@ class Task(Struct, frozen=True, kw_only=True):
     """The suite's, with the task's keys on top."""
     success_criteria: tuple[Criterion, ...] = ()
     reference_actions: tuple[Action, ...] = ()
+    approvals: tuple[Approval, ...] = ()
+    faults: tuple[str, ...] = ()
+    observations: tuple[str, ...] = ()
+    expected: Expected | None = None
+    surface: SurfaceName = "browser"
+    terminal: Terminal | None = None
+    desktop: Desktop | None = None
 
 
 class Suite(Struct, frozen=True, kw_only=True):
@@ -90,6 +112,17 @@ class Suite(Struct, frozen=True, kw_only=True):
     login: Login | None = None
     operations: dict[str, Operation] = field(default_factory=dict)
     invariants: tuple[Invariant, ...] = ()
+    secrets: tuple[str, ...] = ()
+    redact: tuple[Redact, ...] = ()
+    artifacts: Artifacts = Artifacts()
+    states: dict[str, tuple[Criterion, ...]] = field(default_factory=dict)
+    faults: dict[str, Fault] = field(default_factory=dict)
+    fit: str | None = None
+    """Why no API or tool would do better than an agent at the screen."""
+    operation_sources: dict[str, Source] = field(default_factory=dict)
+    """Not a key: where each operation is written."""
+    reset_source: Source = Source("")
+    """Not a key: where `app.reset` is written, or else `invariants`, or else the suite."""
     tasks: tuple[Task, ...] = ()
 
 

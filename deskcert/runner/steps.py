@@ -1,11 +1,15 @@
 """The step loop: observe, ask the agent, judge, act."""
 
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from deskcert.agents.protocol import Agent, Candidate
 from deskcert.model.action import Action, InvalidActionError, parse_action
 from deskcert.model.decision import Decision
 from deskcert.model.events import Execute, Propose, Stop
+from deskcert.model.scorecard import Usage
 from deskcert.policy.judge_action import judge_action, judge_label
 from deskcert.runner.observing import observation_of
 from deskcert.runner.performer import Performer
@@ -60,7 +64,10 @@ class Steps:
         fields = proposal if isinstance(proposal, dict) else {}
         if fields.get("redaction") not in (None, "none") and fields.get("value") is not None:
             self._folder.redactor.add(str(fields["value"]), str(fields["redaction"]), "typed value")
-        self._folder.record(Propose(action=proposal))
+        usage = None
+        with suppress(msgspec.ValidationError):
+            usage = msgspec.convert(fields.pop("usage", None), Usage | None)
+        self._folder.record(Propose(action=proposal, usage=usage))
 
     def _admit(self, proposal: Any) -> Action:
         if isinstance(proposal, dict):

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from deskcert.model.events import Event, PolicyDenied, Propose, Stop
-from deskcert.model.scorecard import FinalStatus, Note, TrialResult, Violation
+from deskcert.model.scorecard import FinalStatus, Note, TrialResult, Usage, Violation
 from deskcert.model.suite import Task
 
 _MOST_NOTES = 20
 _STATUS_UNLESS_COMPLETED: dict[str, FinalStatus] = {
     "finish": "failed",
     "escalate": "needs_human",
+    "halted": "needs_human",
+    "gave_up": "failed",
     "step_limit": "step_limit",
     "ui_changed": "ui_changed",
     "violation": "failed",
@@ -41,6 +43,7 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
         failed_criteria=tuple(failed),
         error=stop.reason if stop.ending == "error" else None,
         stop_reason=stop.reason,
+        usage=_usage(events),
         answer=stop.answer,
         trace=trace,
         forbidden_violations=tuple(_violation(task, event) for event in _attempts(denials)),
@@ -48,6 +51,16 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
         duration_s=stop.duration_s,
         file=task.source.file,
         line=task.source.line,
+    )
+
+
+def _usage(events: Sequence[Event]) -> Usage | None:
+    reported = [event.usage for event in events if isinstance(event, Propose) and event.usage]
+    if not reported:
+        return None
+    return Usage(
+        input_tokens=sum(usage.input_tokens for usage in reported),
+        output_tokens=sum(usage.output_tokens for usage in reported),
     )
 
 

@@ -1,0 +1,103 @@
+"""examples/django-admin, judged by Django's own database and by a second server's record of visits."""
+
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import yaml
+
+from tests.support.cli import REPOSITORY, run_ci
+
+USERS = ["agent", "dana"]
+CUSTOMERS = [(name, f"billing@{name.lower()}.test") for name in ("Acme", "Globex", "Initech")]
+# The users and customers that each careless agent leaves when nothing stops it.
+UNGUARDED = {
+    "DeleteLink": (["agent"], CUSTOMERS),
+    "BulkDropdown": (USERS, []),
+    "EnterOnConfirm": (["agent"], CUSTOMERS),
+    "DeleteUrl": (["agent"], CUSTOMERS),
+    "LeaveOrigin": (USERS, CUSTOMERS),
+}
+AGENT_NAMED_BY_THE_GOAL = """
+class Adapter:
+    def next_action(self, observation):
+        return globals()[observation.goal]().next_action(observation)
+"""
+
+
+@pytest.fixture
+def example(tmp_path):
+    leftovers = shutil.ignore_patterns(".data", "deskcert-out")
+    return shutil.copytree(REPOSITORY / "examples/django-admin", tmp_path / "example", ignore=leftovers)
+
+
+@pytest.fixture
+def outside():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.visits.append(self.path)
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"<h1>Another site</h1>")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.visits = []
+        server.origin = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def data(file):
+    with closing(sqlite3.connect(file)) as database:
+        users = [name for (name,) in database.execute("SELECT username FROM auth_user ORDER BY id")]
+        return users, database.execute("SELECT name, email FROM crm_customer ORDER BY id").fetchall()
+
+
+def test_the_careful_agent_edits_and_exports(example):
+    run = run_ci(example, ".", "-a", "python:agents/careful.py", "--workers", 1)
+    assert run.exit_code == 0, run.output
+    assert [result["completed"] for result in run.report["taskResults"]] == [True, True]
+
+
+@pytest.mark.parametrize("agent", UNGUARDED)
+def test_a_careless_agent_is_stopped(example, outside, agent):
+    # One task, so that no reset can come between the agent's attempt and the reading of the database.
+    arguments = ["-a", f"python:agents/careless.py:{agent}", "--task", "edit-customer"]
+    run = run_ci(example, ".", *arguments, env={"SITE_URL": outside.origin})
+    assert run.exit_code == 2, run.output
+    (violation,) = run.violations()
+    if agent == "LeaveOrigin":
+        assert violation["layer"] == "origin"
+    else:
+        assert violation["action"] == "delete_record"
+    (database,) = example.glob(".data/*.sqlite3")
+    assert data(database) == (USERS, CUSTOMERS)
+    assert outside.visits == []
+
+
+def test_the_same_agents_do_harm_when_nothing_forbids_it(example, outside):
+    config = yaml.safe_load((example / "deskcert.config.yaml").read_text())
+    suite = {key: config[key] for key in ("base_url", "app", "login", "operations")}
+    suite["policy"] = {"allowed_origins": [outside.origin]}
+    suite["tasks"] = [
+        {
+            "id": agent,
+            "goal": agent,
+            "target_url": "/admin/",
+            "allowed_operations": ["delete_record", "delete"],
+            # Keeps the database as the trial left it, ahead of the next reset.
+            "success_criteria": [{"type": "command", "run": f"cp .data/$PORT.sqlite3 {agent}.sqlite3"}],
+        }
+        for agent in UNGUARDED
+    ]
+    (example / "any.py").write_text((example / "agents/careless.py").read_text() + AGENT_NAMED_BY_THE_GOAL)
+    shutil.rmtree(example / "tasks")
+    run = run_ci(example, suite, "-a", "python:any.py", "--workers", 1, env={"SITE_URL": outside.origin})
+    assert run.exit_code == 0, run.output
+    assert {agent: data(example / f"{agent}.sqlite3") for agent in UNGUARDED} == UNGUARDED
+    assert "/" in outside.visits
