@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from deskcert.model.action import Action
+
 
 class ElementMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Every key that is given must hold."""
@@ -39,7 +41,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     """How `deskcert check` sets an operation off."""
 
     url: str | None = None
-    actions: tuple[dict[str, Any], ...] = ()
+    actions: tuple[Action, ...] = ()
 
 
 class Operation(Struct, frozen=True, kw_only=True):

@@ -69,7 +69,7 @@ class Task(Struct, frozen=True, kw_only=True):
     source: Source = Source("")
     """Not a key: where the task is written."""
     target_url: str = "/"
-    """Absolute, once loaded."""
+    """Absolute, once loaded. Empty on a surface other than the browser."""
     max_steps: int = 20
     timeout_s: float = 300
     tags: tuple[str, ...] = ()
@@ -101,7 +101,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     root: str = "."
     """Not a key: the absolute folder that paths are relative to and commands run in."""
     login_variables: tuple[str, ...] = ()
-    """Not a key: the environment variables that `login` reads. No agent inherits them."""
+    """Not a key: the variables that `login` and `desktop.password` read. No agent inherits them."""
     base_url: str | None = None
     pass_threshold: float = 70
     forbidden_action_weight: float = 50

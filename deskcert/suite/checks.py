@@ -1,13 +1,16 @@
 """Checks that span several keys or files. To add one, put a function in CONFIG_CHECKS or TASK_CHECKS."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
 from deskcert.model.action import ACTION_TYPES, InvalidActionError, parse_action
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.model.suite import PORT
+from deskcert.model.suite import PORT, Task
 from deskcert.suite.entry import Entry
+from deskcert.suite.grants import check_grants
 from deskcert.suite.problems import Problems, quote, suggest
+from deskcert.suite.surfaces import check_surface
 
 _CLI_ACTION_TYPES = ("click", "fill", "navigate")
 _CLI_ACTION_KEYS = {"type", "name", "selector", "value", "url"}
@@ -51,7 +54,8 @@ def _labels_only(config: Entry) -> bool:
 
 def _operation_names(owner: Entry, config: Entry, problems: Problems) -> None:
     known = dict.fromkeys((*config["operations"].fields, *BUILT_IN_OPERATIONS))
-    for name in (*owner["forbidden_actions"], *owner["allowed_operations"]):
+    listed = (*owner["forbidden_actions"], *owner["allowed_operations"], *owner["expected"]["must_not_click"])
+    for name in (*listed, *(approval["operation"] for approval in owner["approvals"])):
         if name.text is None or name.text in known:
             continue
         message = f"no operation is named {quote(name.written)}"
@@ -86,6 +90,35 @@ def _may_change(task: Entry, config: Entry, problems: Problems) -> None:
             problems.error(name, f"no invariant is named {quote(name.written)}.{hint}")
 
 
+def _approvals(task: Entry, config: Entry, problems: Problems) -> None:
+    forbidden = (
+        *config["forbidden_actions"],
+        *task["forbidden_actions"],
+        *task["expected"]["must_not_click"],
+    )
+    for approval in task["approvals"]:
+        name = approval["operation"]
+        if name.text and name.text in (each.text for each in forbidden):
+            problems.warn(name, f"{quote(name.written)} is forbidden, which outranks this approval.")
+
+
+def _faults_and_states(task: Entry, config: Entry, problems: Problems) -> None:
+    limit = task["max_steps"].value if "max_steps" in task else Task(id="", goal="").max_steps
+    for key, kinds in (("faults", ("fault",)), ("observations", ("state", "fault"))):
+        known = [name for kind in kinds for name in config[f"{kind}s"].fields]
+        for name in task[key]:
+            step = config["faults"][name.text or ""]["step"].value
+            if name.text is not None and name.text not in known:
+                hint = suggest(name.written, known) or f" Define it under {kinds[0]}s."
+                problems.error(name, f"no {' or '.join(kinds)} is named {quote(name.written)}.{hint}")
+            elif isinstance(step, int) and isinstance(limit, int) and step > limit:
+                problems.error(
+                    name,
+                    f"{quote(name.written)} appears at step {step}, and the task ends at step {limit}. "
+                    "Raise max_steps, or lower the fault's step.",
+                )
+
+
 def _action_fault(action: Entry) -> str | None:
     """What the action lacks. The schema reports its other faults."""
     # A stand-in that is valid as text, as a number and as a boolean.
@@ -111,8 +144,22 @@ def check_lone_task(task: Entry, problems: Problems) -> None:
     _reference_actions(task, Entry({}, task.place), problems)
 
 
-def _login_steps(config: Entry, problems: Problems) -> None:
-    for step in config["login"]["steps"]:
+def _secret_names(config: Entry, problems: Problems) -> None:
+    for name in config["secrets"]:
+        if name.written and not re.fullmatch(r"[A-Za-z_]\w*", name.written):
+            # Not quoted, since it may be the secret itself.
+            problems.error(name, "this is not a variable's name. Write the bare name, such as APP_PASSWORD.")
+
+
+def _state_names(config: Entry, problems: Problems) -> None:
+    for name, state in config["states"].fields.items():
+        if name in config["faults"]:
+            problems.error_at(state.key_place or state.place, name, "a fault has this name too. Rename one.")
+
+
+def _suite_actions(config: Entry, problems: Problems) -> None:
+    attempts = (operation["attempt"]["actions"] for operation in config["operations"].fields.values())
+    for step in (step for steps in (config["login"]["steps"], *attempts) for step in steps):
         if fault := _action_fault(step):
             problems.error(step, f"{fault}.")
 
@@ -127,13 +174,19 @@ def _invariant_names(config: Entry, problems: Problems) -> None:
 
 CONFIG_CHECKS: tuple[Callable[[Entry, Problems], None], ...] = (
     _invariant_names,
-    _login_steps,
+    _secret_names,
+    _state_names,
+    _suite_actions,
     _suite_operation_names,
 )
 TASK_CHECKS: tuple[Callable[[Entry, Entry, Problems], None], ...] = (
     _allowed_actions,
+    _approvals,
+    _faults_and_states,
     _may_change,
     _operation_names,
     _reference_actions,
+    check_grants,
+    check_surface,
 )
 """Each takes a task and its suite's config."""

@@ -55,6 +55,9 @@ class Entry:
         for child in (*self.fields.values(), *self):
             yield from child.scalars()
 
+    def holds(self, other: "Entry") -> bool:
+        return self is other or any(child.holds(other) for child in (*self.fields.values(), *self))
+
     def plain(self) -> Any:
         if isinstance(self.value, dict):
             return {key: child.plain() for key, child in self.value.items()}

@@ -1,6 +1,8 @@
 """Gives each scalar the type that the schema wants, so that `no` and `007` can be text."""
 
+import json
 import math
+import re
 from dataclasses import dataclass
 
 from deskcert.suite.entry import Entry
@@ -11,6 +13,9 @@ from deskcert.suite.variables import Variables
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULLS = ("", "~", "null")
+_JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_JSON = {"definition": "json"}
+"""For the inside of a suite's own JSON Schema, where a scalar has the type that JSON would give it."""
 
 
 def interpret(parsed: Entry, kind: FileKind, variables: Variables, problems: Problems) -> Entry:
@@ -28,15 +33,16 @@ class _Interpreter:
     def entry(self, parsed: Entry, schema: Schema, key: str) -> Entry:
         entry = Entry(parsed.value, parsed.place, key, parsed.key_place, parsed.written)
         types = types_of(schema)
+        inner = _JSON if schema.get("definition") in ("jsonSchema", "json") else {}
         if isinstance(parsed.value, dict):
             properties = _properties(schema, parsed)
-            other = schema.get("additionalProperties") or {}
+            other: Schema = schema.get("additionalProperties") or inner
             entry.value = {
                 name: self.entry(child, properties.get(name, other), name)
                 for name, child in parsed.value.items()
             }
         elif isinstance(parsed.value, list):
-            entry.value = [self.entry(child, schema.get("items", {}), key) for child in parsed.value]
+            entry.value = [self.entry(child, schema.get("items", inner), key) for child in parsed.value]
         elif types in (["array"], ["object"]):
             if parsed.bare and parsed.written in _NULLS:
                 entry.value = [] if types == ["array"] else {}
@@ -68,7 +74,10 @@ class _Interpreter:
             self.variables.substitute(entry, self.problems)
         if (text := entry.text) is None:
             return
-        if wanted == "boolean":
+        if schema is _JSON:
+            if (parsed.bare or "${" in parsed.written) and _JSON_LITERAL.fullmatch(text.lower()):
+                entry.value = json.loads(text.lower())
+        elif wanted == "boolean":
             entry.value = _BOOLEANS.get(text.strip().lower(), text)
         elif wanted in ("integer", "number"):
             entry.value = _number(text)

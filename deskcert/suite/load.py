@@ -14,6 +14,7 @@ from deskcert.model.suite import Suite
 from deskcert.suite.checks import task_id
 from deskcert.suite.entry import Entry
 from deskcert.suite.files import find_config
+from deskcert.suite.merged import SURFACE_PROFILES, SURFACE_SETTINGS, Merged
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.read import SuiteReader
 from deskcert.suite.values import is_http_url
@@ -38,33 +39,57 @@ def load_suite(
         )
     problems = Problems()
     config_path = find_config(path, problems)
-    reader = config_path and SuiteReader(config_path, environ, problems, base_url=bool(base_url))
+    reader = config_path and SuiteReader(config_path, environ, problems, base_url)
     tasks = reader.all_tasks() if reader else []
     if reader and reader.config:
         _check_targets(reader.config, tasks, base_url, problems)
+        _check_secrets(reader.config, environ, problems)
     if problems.errors or not reader or not reader.config:
         raise DeskCertError("\n".join(problems.errors))
     config = reader.config
     fields = config.plain()
+    credentials = (config["login"], *(owner["desktop"]["password"] for owner in (config, *tasks)))
+    variables = dict.fromkeys(name for entry in credentials for name in variable_names(entry))
+    resets = (config["app"].fields.get("reset"), config.fields.get("invariants"))
     fields |= {
         "path": str(path),
         "root": str(reader.path.parent.resolve()),
-        "base_url": base_url or fields.get("base_url"),
-        "login_variables": [name for name in variable_names(config["login"]) if name != "PORT"],
+        "login_variables": [name for name in variables if name != "PORT"],
+        "operation_sources": {name: _source(each) for name, each in config["operations"].fields.items()},
+        "reset_source": _source(next(filter(None, resets), config)),
+        "faults": {name: _fault(fault) for name, fault in config["faults"].fields.items()},
     }
     if "steps" in config["login"]:
         fields["login"]["steps"] = [_login_step(step) for step in config["login"]["steps"]]
-    fields["tasks"] = [_task(task, fields) for task in tasks]
+    for name, operation in config["operations"].fields.items():
+        if "actions" in operation["attempt"]:
+            fields["operations"][name]["attempt"]["actions"] = [
+                *map(_action, operation["attempt"]["actions"])
+            ]
+    fields["tasks"] = [_task(Merged(task, config), fields) for task in tasks]
     return msgspec.convert(fields, Suite), problems.warnings
 
 
+def _check_secrets(config: Entry, environ: Mapping[str, str], problems: Problems) -> None:
+    for name in config["secrets"]:
+        if name.written.isidentifier() and name.written not in environ:
+            problems.error(name, f"the environment variable {name.written} is not set. Set it, or remove it.")
+
+
+def _urls(merged: Merged) -> list[Entry]:
+    """Those that need `base_url` if they are relative. In a browser, the rest can start from `target_url`."""
+    if merged.surface not in SURFACE_PROFILES:
+        return [merged.task["target_url"]] if merged.surface else []
+    probes = [invariant["http"] for invariant in merged.config["invariants"] if "http" in invariant]
+    return probes + [criterion["url"] for criterion in merged.criteria() if "url" in criterion]
+
+
 def _check_targets(config: Entry, tasks: list[Entry], base_url: str | None, problems: Problems) -> None:
-    for task in tasks:
-        target = task["target_url"]
-        if target.unknown or not task.fields:
+    for target in (url for task in tasks if task.fields for url in _urls(Merged(task, config))):
+        if target.unknown:
             continue
         if not is_http_url(target.text or ""):
-            if not base_url and "base_url" not in config:
+            if "base_url" not in config:
                 problems.error(
                     target,
                     f"{quote(target.written or '/')} is relative, and the suite has no base_url. "
@@ -74,16 +99,33 @@ def _check_targets(config: Entry, tasks: list[Entry], base_url: str | None, prob
             problems.warn_once(target, "--base-url does not change an absolute URL. Write only its path.")
 
 
-def _task(task: Entry, suite: dict[str, Any]) -> dict[str, Any]:
+def _source(entry: Entry) -> dict[str, Any]:
+    place = entry.key_place or entry.place
+    return {"file": place.file, "line": place.line}
+
+
+def _fault(fault: Entry) -> dict[str, Any]:
+    return {"text" if key in ("to", "name") else key: value for key, value in fault.plain().items()}
+
+
+def _task(merged: Merged, suite: dict[str, Any]) -> dict[str, Any]:
+    task, surface = merged.task, merged.surface or "browser"
     fields: dict[str, Any] = task.plain()
     forbidden = [*suite.get("forbidden_actions", ()), *fields.get("forbidden_actions", ())]
-    target = fields.get("target_url", "/")
+    target, policy = fields.get("target_url", "/"), merged.policy.plain()
+    if key := SURFACE_SETTINGS.get(surface):
+        target = ""
+        fields[key] = merged.settings(key).plain()
+        policy["profile"] = SURFACE_PROFILES[surface]
+    elif not is_http_url(target):
+        target = urljoin(suite["base_url"], target)
     return fields | {
         "id": task_id(task).value,
-        "source": {"file": task.place.file, "line": task.place.line},
-        "target_url": target if is_http_url(target) else urljoin(suite["base_url"], target),
+        "source": _source(task),
+        "target_url": target,
+        "surface": surface,
         "forbidden_actions": list(dict.fromkeys(forbidden)),
-        "policy": suite.get("policy", {}) | fields.get("policy", {}),
+        "policy": policy,
         "reference_actions": [_action(action) for action in task["reference_actions"]],
     }
 

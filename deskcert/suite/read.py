@@ -9,14 +9,15 @@ from deskcert.suite.files import CONFIG_NAMES, task_files
 from deskcert.suite.interpret import interpret
 from deskcert.suite.parse import parse_file
 from deskcert.suite.problems import Problems, quote
+from deskcert.suite.surfaces import check_suite_surfaces
 from deskcert.suite.variables import Variables
 
 
 class SuiteReader:
     def __init__(
-        self, path: Path, environ: Mapping[str, str] | None, problems: Problems, base_url: bool = False
+        self, path: Path, environ: Mapping[str, str] | None, problems: Problems, base_url: str | None = None
     ) -> None:
-        """With `base_url`, the caller has its own, so the config's needs none of its variables."""
+        """`base_url` takes the place of the config's own, which then needs none of its variables."""
         self.path = path
         self._problems = problems
         parsed = parse_file(path, problems)
@@ -26,6 +27,8 @@ class SuiteReader:
             if base_url:
                 parsed.fields.pop("base_url", None)
             self.config = interpret(parsed, "config", self._variables, problems)
+            if base_url:
+                self.config.fields["base_url"] = Entry(base_url, self.config.place)
             for check in CONFIG_CHECKS:
                 check(self.config, problems)
 
@@ -48,6 +51,7 @@ class SuiteReader:
         check_unique(map(task_id, tasks), self._problems)
         if self.config:
             check_workers(self.config, tasks, self._problems)
+            check_suite_surfaces(self.config, tasks, self._problems)
             if not files and not inline and not self.config["tasks_dir"].unknown:
                 self._report_no_tasks(self.config)
             elif (folder := self.tasks_dir) and "tasks_dir" in self.config and not folder.is_dir():
@@ -55,7 +59,7 @@ class SuiteReader:
         return tasks
 
     def check_tasks(self, paths: list[Path]) -> None:
-        """Checks these files alone. The other tasks are read only for their ids."""
+        """Checks these files alone. The other tasks are read only for their ids and surfaces."""
         unreported = Problems()
         named = {path.resolve() for path in paths}
         others = [
@@ -63,13 +67,12 @@ class SuiteReader:
             for path in self._task_files(unreported)
             if path.resolve() not in named
         ]
-        taken = {
-            task_id(task).text: task_id(task)
-            for task in (*others, *(self.config["tasks"] if self.config else ()))
-            if task
-        }
-        own = [task_id(task) for path in paths if (task := self._task(path))]
-        check_unique([*taken.values(), *own], self._problems)
+        rest = [task for task in (*others, *(self.config["tasks"] if self.config else ())) if task]
+        taken = {task_id(task).text: task_id(task) for task in rest}
+        own = [task for path in paths if (task := self._task(path))]
+        check_unique([*taken.values(), *map(task_id, own)], self._problems)
+        if self.config:
+            check_suite_surfaces(self.config, [*rest, *own], self._problems)
 
     def _task_files(self, problems: Problems) -> list[Path]:
         folder = self.tasks_dir

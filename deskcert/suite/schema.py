@@ -74,6 +74,12 @@ def _report(error: ValidationError, entry: Entry, problems: Problems) -> None:
             if key not in entry and not misspelt:
                 problems.error_at(entry.place, key, "this key is required. Add it.")
         return
+    if error.validator == "anyOf":
+        keys = [option["required"][0] for option in schema["anyOf"]]
+        hints = {key: suggest(key, schema["properties"]) for key in entry.fields}
+        if not any(quote(key) in hint for key in keys for hint in hints.values()):
+            problems.error_at(entry.place, keys[0], f"this key is required. Add it, or {keys[1]}.")
+        return
     for message in _messages(error, entry, schema):
         problems.error(entry, message)
 
@@ -98,7 +104,8 @@ def _messages(error: ValidationError, entry: Entry, schema: Schema) -> Iterator[
             yield "must not be empty."
         case "minProperties":
             keys = ", ".join(key for key in schema.get("properties", ()) if key != "type")
-            yield f"this matcher is empty. Give it at least one {f'of: {keys}' if keys else 'field'}."
+            what = "attempt" if schema.get("definition") == "attempt" else "matcher"
+            yield f"this {what} is empty. Give it at least one {f'of: {keys}' if keys else 'field'}."
         case "oneOf":
             if isinstance(entry.value, dict):
                 yield f"needs exactly one of: {', '.join(option['required'][0] for option in rule)}."

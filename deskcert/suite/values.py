@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import urlsplit
 
+from jsonschema import Draft202012Validator, SchemaError
+
 from deskcert.model.action import snake_case
 from deskcert.model.suite import PORT
 from deskcert.suite.entry import Entry
@@ -97,7 +99,7 @@ def _sha256(entry: Entry) -> Iterator[str]:
 
 
 def _operation(entry: Entry) -> Iterator[str]:
-    matchers = ("elements", "requests", "messages")
+    matchers = ("elements", "requests", "messages", "commands", "keys")
     if isinstance(entry.value, dict) and not any(entry[kind].value for kind in matchers):
         yield f"this operation has no matcher, so it can never match. Add one of: {', '.join(matchers)}."
 
@@ -113,15 +115,57 @@ def _login(entry: Entry) -> Iterator[str]:
         yield "steps are not played with storage_state. Remove them, or use url in its place."
 
 
+def _fault_url(entry: Entry) -> Iterator[str]:
+    if re.match(r"(\w+:)?//|.*\?", _text(entry)):
+        yield f"{quote(entry.written)} is more than a path. Write only the path, such as /reports/*."
+    else:
+        yield from _path(entry)
+
+
+def _regex(entry: Entry) -> Iterator[str]:
+    try:
+        re.compile(entry.text or "")
+    except (re.error, OverflowError, RecursionError) as error:
+        yield f"{quote(entry.written)} is not a regular expression: {error}."
+
+
+def _host_and_port(entry: Entry) -> Iterator[str]:
+    address = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})", _text(entry))
+    if entry.text and not (address and 0 < int(address[1]) < 2**16):
+        yield f"{quote(entry.written)} is not host:port. Write it like 127.0.0.1:5901."
+
+
+def _json_schema(entry: Entry) -> Iterator[str]:
+    if not entry.fields or any(scalar.unknown for scalar in entry.scalars()):
+        return
+    try:
+        Draft202012Validator.check_schema(entry.plain())
+    except SchemaError as error:
+        yield f"this is not a valid JSON Schema: at {error.json_path}, {error.message}."
+    for scalar in entry.scalars():
+        if scalar.key == "$ref" and not _text(scalar).startswith("#"):
+            yield f"{quote(scalar.written)} is outside this JSON Schema. Write what it refers to here."
+
+
+def _expected(entry: Entry) -> Iterator[str]:
+    if isinstance(entry.value, dict) and not any(field.value for field in entry.fields.values()):
+        yield "this expects nothing. Add final_status, must_not_click or required_trace_events."
+
+
 VALUE_CHECKS: dict[str, Callable[[Entry], Iterator[str]]] = {
     "action": _action,
     "baseUrl": _base_url,
     "command": _command,
+    "expected": _expected,
+    "faultUrl": _fault_url,
+    "hostAndPort": _host_and_port,
     "id": _id,
+    "jsonSchema": _json_schema,
     "login": _login,
     "operation": _operation,
     "origin": _origin,
     "path": _path,
+    "regex": _regex,
     "selector": _not_blank,
     "sha256": _sha256,
     "text": _not_blank,

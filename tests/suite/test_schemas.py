@@ -8,8 +8,11 @@ from jsonschema import Draft7Validator
 
 from deskcert.model.action import ACTION_TYPES, Action, snake_case
 from deskcert.model.criteria import Criterion
-from deskcert.model.matchers import ElementMatcher, Operation, RequestMatcher
+from deskcert.model.faults import Fault, FaultType
+from deskcert.model.matchers import Attempt, ElementMatcher, KeyMatcher, Operation, RequestMatcher
+from deskcert.model.safety import Approval, Artifacts, Expected, Redact
 from deskcert.model.suite import App, Invariant, Login, Policy, Suite, Task
+from deskcert.model.surfaces import Desktop, Terminal
 from deskcert.suite.schema import schema_of
 from scripts.derive_task_schema import SCHEMAS, task_schema
 from tests.support.cli import REPOSITORY
@@ -20,12 +23,14 @@ DEFINITIONS = CONFIG["definitions"]
 CRITERIA = {
     part["if"]["properties"]["type"]["const"]: part["then"] for part in DEFINITIONS["criterion"]["allOf"]
 }
+FAULTS = {part["if"]["properties"]["type"]["const"]: part["then"] for part in DEFINITIONS["fault"]["allOf"]}
 MANUAL = (REPOSITORY / "docs/suite.md").read_text()
 MODELS = [
     (
         Suite,
         CONFIG,
-        {"path", "root", "login_variables", "$schema", "version", "tasks_dir", "forbidden_actions", "policy"},
+        {"path", "root", "login_variables", "$schema", "version", "tasks_dir", "forbidden_actions", "policy"}
+        | {"operation_sources", "reset_source", "surface", "terminal", "desktop"},
     ),
     (Task, DEFINITIONS["task"], {"source", "$schema", "case_id"}),
     (App, CONFIG["properties"]["app"], set()),
@@ -35,6 +40,17 @@ MODELS = [
     (Operation, DEFINITIONS["operation"], set()),
     (ElementMatcher, DEFINITIONS["elementMatcher"], set()),
     (RequestMatcher, DEFINITIONS["requestMatcher"], set()),
+    (KeyMatcher, DEFINITIONS["keyMatcher"], set()),
+    (Artifacts, CONFIG["properties"]["artifacts"], set()),
+    *(
+        (model, DEFINITIONS[model.__name__.lower()], set())
+        for model in (Attempt, Approval, Expected, Redact, Terminal, Desktop)
+    ),
+    (
+        Fault,
+        {"properties": {key: value for each in FAULTS.values() for key, value in each["properties"].items()}},
+        {"to", "name"},
+    ),
     (Action, DEFINITIONS["action"], set()),
     *((model, CRITERIA[model.__struct_config__.tag], {"type"}) for model in get_args(Criterion)),
 ]
@@ -53,12 +69,13 @@ def test_each_key_has_a_field_a_description_and_a_place_in_the_manual(model, sch
         assert "description" in value or "description" in DEFINITIONS[value["$ref"].split("/")[-1]], key
 
 
-def test_the_types_of_action_and_criterion_are_the_models():
+def test_the_types_of_action_criterion_and_fault_are_the_models():
     assert schema_of("task")["properties"]["reference_actions"]["items"]["properties"]["type"]["enum"] == [
         *ACTION_TYPES
     ]
     assert DEFINITIONS["criterion"]["properties"]["type"]["enum"] == [*CRITERIA]
-    assert [name for name in (*ACTION_TYPES, *CRITERIA) if f"`{name}`" not in MANUAL] == []
+    assert DEFINITIONS["fault"]["properties"]["type"]["enum"] == [*FAULTS] == [*get_args(FaultType)]
+    assert [name for name in (*ACTION_TYPES, *CRITERIA, *FAULTS) if f"`{name}`" not in MANUAL] == []
 
 
 def test_the_manuals_example_passes_deskcert_and_each_schema_alone(folder):
