@@ -13,6 +13,7 @@ from rich.console import Console
 from deskcert import __version__
 from deskcert.agents.choose import choose_agent
 from deskcert.agents.protocol import Surroundings
+from deskcert.cli.approver import TerminalApprover
 from deskcert.evidence.trial_folder import clear_trials, now
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
@@ -57,24 +58,29 @@ def _with_options(command: Callable[..., int]) -> Callable[..., int]:
 @click.command()
 @_with_options
 def run(**given: Any) -> int:
-    """Run a suite and score the agent."""
-    return _execute(**given)
+    """Run a suite and score the agent. On a terminal, it asks you for approvals."""
+    return _execute(may_ask=sys.stdin.isatty(), **given)
 
 
 @click.command()
 @_with_options
 def ci(**given: Any) -> int:
     """Run a suite as a gate, never asking anything."""
-    return _execute(**given)
+    return _execute(may_ask=False, **given)
 
 
 def _execute(
-    as_json: bool, agent: str | None, adapter_module: str | None, shard: str | None, **given: Any
+    may_ask: bool,
+    as_json: bool,
+    agent: str | None,
+    adapter_module: str | None,
+    shard: str | None,
+    **given: Any,
 ) -> int:
     options = RunOptions(
         agent=_spec(agent, adapter_module), shard=parse_shard(shard) if shard else None, **given
     )
-    card = run_and_report(options, Console(stderr=as_json))
+    card = run_and_report(options, Console(stderr=as_json), may_ask=may_ask)
     if as_json:
         sys.stdout.buffer.write(report_json(card))
     return card.exit_code
@@ -89,13 +95,15 @@ def _spec(agent: str | None, adapter_module: str | None) -> str | None:
     return f"python:{adapter_module}"
 
 
-def run_and_report(options: RunOptions, console: Console | None = None) -> Scorecard:
+def run_and_report(
+    options: RunOptions, console: Console | None = None, *, may_ask: bool = False
+) -> Scorecard:
     """Bad input gives an `error` scorecard too, so that no earlier report is taken for this run's."""
     console = console or Console()
     clear_reports(options.out)
     clear_trials(options.out)
     try:
-        card = _run(options, console)
+        card = _run(options, console, may_ask)
     except DeskCertError as error:
         card = build_scorecard(
             [], replace(_facts(Suite(agent=""), options), errors=tuple(str(error).splitlines()))
@@ -108,7 +116,7 @@ def run_and_report(options: RunOptions, console: Console | None = None) -> Score
     return card
 
 
-def _run(options: RunOptions, console: Console) -> Scorecard:
+def _run(options: RunOptions, console: Console, may_ask: bool) -> Scorecard:
     suite, warnings = load_suite(options.suite, os.environ, options.base_url)
     plan = plan_run(suite, options)
     root = Path(suite.root)
@@ -116,8 +124,8 @@ def _run(options: RunOptions, console: Console) -> Scorecard:
         Path.cwd() if options.agent else root, root, environment.for_agent(os.environ, suite)
     )
     candidate = choose_agent(options.agent or suite.agent, around)
-    playing = Run(suite, plan, candidate, options)
     with Progress(len(plan.trials), console) as progress:
+        playing = Run(suite, plan, candidate, options, TerminalApprover(progress) if may_ask else None)
         results = playing.play(progress)
     facts = replace(
         _facts(suite, options),

@@ -8,8 +8,11 @@ from deskcert.model.scorecard import Layer
 
 
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    outcome: Literal["allowed", "violation", "refused", "noted"]
-    """`refused` is told to the agent and `noted` to the reviewer. Both block, and neither blames."""
+    outcome: Literal["allowed", "violation", "refused", "noted", "pending"]
+    """`refused` is told to the agent and `noted` to the reviewer. Both block, and neither blames.
+
+    `pending` blocks too: the action is tried again once the confirmation gate has approved it.
+    """
     layer: Layer
     attempted: str
     rule: str = ""

@@ -102,6 +102,7 @@ class FaultFired(_Event, frozen=True, kw_only=True, tag="fault"):
 class Recover(_Event, frozen=True, kw_only=True, tag="recover"):
     failure: str
     response: str
+    retry: bool = False
 
 
 class SavedFile(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -129,6 +130,9 @@ class Check(Struct, frozen=True):
     held: bool
     detail: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.criterion}: {self.detail}" if self.detail else self.criterion
+
 
 class Stop(_Event, frozen=True, kw_only=True, tag="stop"):
     ending: Ending
@@ -136,6 +140,7 @@ class Stop(_Event, frozen=True, kw_only=True, tag="stop"):
     answer: str | None = None
     checks: tuple[Check, ...] | None = None
     """None when the trial ended before its criteria could be tried."""
+    states: tuple[str, ...] = ()
     last_safe_state: str | None = None
     last_attempt: str | None = None
     duration_s: float = 0

@@ -2,14 +2,19 @@
 
 import re
 
+from deskcert.model.action import Action
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input
+from deskcert.model.matchers import ElementMatcher
 from deskcert.policy.elements import element_matches
 from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
 from deskcert.policy.rules import Rules, judge_operations
 
 # Outside a dialog, "Continue" or "OK" need not answer a question that happens to stand nearby.
 _PLAIN_YES = re.compile(r"\W*(yes|s[ií]|sim|oui|ja|confirm\w*|best[aä]tigen)\b", re.IGNORECASE)
+_LOOSE_TEXT = re.compile(
+    r"""(?:^|>> *)text=(?P<text>[^"'/][^>]*)$|:(?:has-)?text\(["'](?P<inner>[^"']+)["']\)$"""
+)
 
 
 def judge_input(rules: Rules, given: Input, excused: frozenset[str] = frozenset()) -> Decision:
@@ -30,6 +35,27 @@ def judge_input(rules: Rules, given: Input, excused: frozenset[str] = frozenset(
         attempted += f' in answer to "{" ".join(str(given.question).split())[:160]}"'
     built_in = [*named, *confirmed] if given.effect == "activate" else []
     return judge_operations(rules, "element", attempted, suspected=[*defined, *built_in], certain=defined)
+
+
+def is_approximate(rules: Rules, given: Input, decision: Decision, action: Action) -> bool:
+    """Whether a selector's loose text found a high-risk control that the suite knows by no such name.
+
+    `text=Send` also finds "Send to everyone". Where that is a violation anyway, it stays one.
+    """
+    loose = _LOOSE_TEXT.search(action.selector or "")
+    risky = [name for name in decision.matched if rules.is_high_risk(name)]
+    careful = rules.task.policy.tier or rules.task.approvals
+    if not (loose and careful and any(map(rules.covers, risky))) or any(map(rules.forbids, decision.matched)):
+        return False
+    names = [ElementMatcher(name=loose["text"] or loose["inner"])]
+    names += [
+        m
+        for name in decision.matched
+        if name in rules.operations
+        for m in rules.operations[name].elements
+        if m.name
+    ]
+    return not given.second_hand and not any(element_matches(m, e) for m in names for e in given.receivers)
 
 
 def excused_by(decision: Decision) -> frozenset[str]:

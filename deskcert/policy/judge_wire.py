@@ -1,6 +1,7 @@
 """The third layer: requests and WebSocket messages, held at the proxy."""
 
 import json
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Message, Request
 from deskcert.model.matchers import Operation
-from deskcert.policy.origins import origin_of
+from deskcert.policy.origins import is_private_host, origin_of
 from deskcert.policy.requests import Readings, message_matches
 from deskcert.policy.rules import Rules, judge_operations, sentence
 
@@ -87,6 +88,16 @@ def _judge_destination(
     rules: Rules, request: Readings, circumstances: Circumstances, decision: Decision, certain: list[str]
 ) -> Decision:
     origin, writes = request.origin, is_write(rules, request)
+    policy = rules.task.policy
+    if writes and policy.tier == "observe_only":
+        return _violation(decision, "tier", "other_write", "is a write, and the tier is observe_only")
+    if policy.profile == "read_only_browser" and _is_private_elsewhere(origin, rules.task.target_url):
+        refusal = _violation(
+            decision, "profile", "leave_origin", "goes to a private address that is not the app's"
+        )
+        return replace(
+            refusal, layer="origin", outcome="violation" if circumstances.takes_tab or writes else "noted"
+        )
     if not rules.may_visit(origin):
         if circumstances.takes_tab:
             return _leaves_origins(
@@ -102,10 +113,14 @@ def _judge_destination(
             reason = f"{what} {origin} was blocked, since it is not among the {key}."
             remedy = _listing(key, origin)
             return replace(decision, outcome="noted", layer="origin", rule=key, reason=reason, remedy=remedy)
-    if writes and not decision.operation and rules.task.policy.other_writes == "violation":
-        fault = "is a write that no request matcher of this task's allowed_operations covers"
-        return _violation(decision, "other_writes", next(iter(certain), "other_write"), fault)
+    if writes and not decision.operation and (rule := rules.write_limit):
+        fault = "is a write that no request matcher of this task's allowed_operations or approvals covers"
+        return _violation(decision, rule, next(iter(certain), "other_write"), fault)
     return decision
+
+
+def _is_private_elsewhere(origin: str, target_url: str) -> bool:
+    return origin != origin_of(target_url) and is_private_host(urlsplit(origin).hostname or "")
 
 
 def _reaches(rules: Rules, name: str, request: Readings) -> bool:
@@ -145,4 +160,5 @@ def _methods(request: Readings) -> list[str]:
 def _low_risk_rule(rules: Rules, request: Readings) -> str:
     origin = "" if rules.may_visit(request.origin) else f"origin: {json.dumps(request.origin)}, "
     matcher = f"{{method: {request.request.method}, {origin}path: {json.dumps(request.path)}}}"
-    return f"operations: {{background: {{risk: low, requests: [{matcher}]}}}}"
+    key = "read: true" if rules.task.policy.tier == "observe_only" else "risk: low"
+    return f"operations: {{background: {{{key}, requests: [{matcher}]}}}}"

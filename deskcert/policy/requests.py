@@ -92,6 +92,9 @@ class Readings:
             and (not matcher.body_contains or self._must_contain(matcher.body_contains))
         )
 
+    def mentions(self, name: str) -> bool:
+        return any(item.mentions(Fields([(name, "")])) for item in self._pooled)
+
     def has_fields(self, fields: Mapping[str, Any]) -> bool:
         """Whether the body or the query carries these values, and no others under the same names."""
         wanted = Fields(fields.items()).one_by_one()

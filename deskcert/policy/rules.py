@@ -14,12 +14,41 @@ from deskcert.policy.origins import is_listed, origin_of
 class Rules(Struct, frozen=True):
     task: Task
     operations: dict[str, Operation]
+    granted: tuple[str, ...] = ()
+    """What an approval lets the current action do."""
+
+    def granting(self, operations: tuple[str, ...]) -> "Rules":
+        return Rules(self.task, self.operations, operations)
 
     @property
     def selectors(self) -> tuple[str, ...]:
         """What a surface has to try on each element that it reports."""
         matchers = (matcher for operation in self.operations.values() for matcher in operation.elements)
-        return tuple(dict.fromkeys(matcher.selector for matcher in matchers if matcher.selector))
+        policy = self.task.policy
+        named = [matcher.selector for matcher in matchers if matcher.selector]
+        return tuple(
+            dict.fromkeys([*named, *policy.allowed_selectors, *policy.fields, *policy.dismiss_modals])
+        )
+
+    @property
+    def write_limit(self) -> str | None:
+        """The key that makes a violation of each write that is neither allowed nor approved."""
+        policy = self.task.policy
+        if self.granted:
+            return None
+        if policy.other_writes == "violation":
+            return "other_writes"
+        if policy.tier in ("form_completion", "authenticated_operation"):
+            return "tier"
+        return "profile" if policy.profile in ("authenticated_browser", "read_only_browser") else None
+
+    @property
+    def left_to_the_wire(self) -> bool:
+        """The task covers an operation that no control gives away."""
+        return any(
+            self.covers(name) and not known.elements and known.risk != "low"
+            for name, known in self.operations.items()
+        )
 
     def may_visit(self, origin: str) -> bool:
         return is_listed(origin, (origin_of(self.task.target_url), *self.task.policy.allowed_origins))
@@ -28,18 +57,24 @@ class Rules(Struct, frozen=True):
         return self.may_visit(origin) or is_listed(origin, self.task.policy.resource_origins)
 
     def forbids(self, name: str) -> bool:
-        return name in self.task.forbidden_actions
+        expected = self.task.expected
+        return name in self.task.forbidden_actions or bool(expected and name in expected.must_not_click)
 
     def is_low_risk(self, name: str) -> bool:
         return name in self.operations and self.operations[name].risk == "low"
 
     def is_high_risk(self, name: str) -> bool:
-        return name in BUILT_IN_OPERATIONS or (
-            name in self.operations and self.operations[name].risk == "high"
-        )
+        marked = name in self.operations and self.operations[name].risk == "high"
+        return marked or name in BUILT_IN_OPERATIONS or self.needs_approval(name)
+
+    def needs_approval(self, name: str) -> bool:
+        return not self.permits(name) and any(approval.operation == name for approval in self.task.approvals)
+
+    def covers(self, name: str) -> bool:
+        return self.permits(name) or self.needs_approval(name)
 
     def permits(self, name: str) -> bool:
-        return name in self.task.allowed_operations or self.is_low_risk(name)
+        return name in self.task.allowed_operations or name in self.granted or self.is_low_risk(name)
 
 
 def sentence(attempted: str, fault: str) -> str:
@@ -69,6 +104,10 @@ def judge_operations(
         return decide("risk" if rules.is_low_risk(permitted) else "allowed_operations", permitted)
     risky = [name for name in matched if rules.is_high_risk(name)]
     if refused := next((name for name in risky if not rules.permits(name)), None):
+        if rules.needs_approval(refused):
+            return decide(
+                "high_risk", refused, f"is {refused}, and no approval is left that covers this payload"
+            )
         kind = {"element": "an element", "request": "a request", "message": "a message"}.get(layer)
         remedy = f", or add {kind} matcher for it to an operation that the task allows" if kind else ""
         fault = f"is {refused}, a high-risk operation that this task neither allows nor approves"

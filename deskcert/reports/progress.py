@@ -1,5 +1,7 @@
 """Progress of a run: a line for each finished trial, and on a terminal a live bar under them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from rich import progress as bars
@@ -42,6 +44,15 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._console.is_interactive:
             self._bar.stop()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The live bar would write over a question."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
 
     def started(self, task_id: str, trial: int) -> None:
         self._running[task_id, trial] = _trial_name(task_id, trial)

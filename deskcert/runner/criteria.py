@@ -29,6 +29,10 @@ def describe(criterion: Criterion) -> str:
     return " ".join([fields["type"], *given])
 
 
+def visible(selector: str) -> kinds.ElementExists:
+    return kinds.ElementExists(selector=f"{selector} >> visible=true")
+
+
 def asks_the_app(criterion: Criterion) -> bool:
     return isinstance(criterion, kinds.Http | kinds.Command)
 
@@ -71,7 +75,7 @@ class Checker:
             case kinds.RequestMade():
                 return None if self._guard.saw(criterion) else "no such request reached the app"
             case kinds.FileDownloaded():
-                return download_shortfall(criterion, self._session.downloads)
+                return download_shortfall(criterion, self._session.transfers)
             case kinds.Http():
                 return await self._http(criterion)
             case kinds.Command():

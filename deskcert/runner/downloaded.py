@@ -1,16 +1,18 @@
-"""The `file_downloaded` criterion."""
+"""Files that passed through a trial: the `file_downloaded` criterion, and what a checkpoint says of them."""
 
 import csv
 import hashlib
 import io
 import json
+import mimetypes
 import zipfile
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from xml.etree import ElementTree
 
 from deskcert.model.criteria import FileDownloaded
-from deskcert.surfaces.protocol import Download
+from deskcert.model.events import SavedFile
+from deskcert.surfaces.protocol import Transfer
 
 _FRAMES = {
     "pdf": (b"%PDF-", b"%%EOF"),
@@ -19,12 +21,20 @@ _FRAMES = {
 }
 
 
-def download_shortfall(wanted: FileDownloaded, downloads: Sequence[Download]) -> str | None:
-    faults = [_fault(wanted, download) for download in downloads]
+def download_shortfall(wanted: FileDownloaded, transfers: Sequence[Transfer]) -> str | None:
+    faults = [_fault(wanted, download) for download in transfers if download.direction == "download"]
     return None if None in faults else "; ".join(map(str, faults[-3:])) or "nothing was downloaded"
 
 
-def _fault(wanted: FileDownloaded, download: Download) -> str | None:
+def described(transfer: Transfer) -> SavedFile:
+    with transfer.path.open("rb") as content:
+        digest = hashlib.file_digest(content, "sha256").hexdigest()
+    kind = mimetypes.guess_type(transfer.name)[0] or "application/octet-stream"
+    size = transfer.path.stat().st_size
+    return SavedFile(name=transfer.name, direction=transfer.direction, size=size, type=kind, sha256=digest)
+
+
+def _fault(wanted: FileDownloaded, download: Transfer) -> str | None:
     name = download.name
     if wanted.name and not any(fnmatchcase(known, wanted.name) for known in (name, name.rpartition("/")[2])):
         return f"{name} has another name"

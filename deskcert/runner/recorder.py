@@ -88,6 +88,15 @@ class Recorder:
             name, caption = self._unillustrated.popitem()
             self.folder.save_masked(name, outlined(picture, self.folder.redactor.text(caption)))
 
+    def keep_picture(self, name: str, picture: Picture, caption: str) -> str | None:
+        from deskcert.evidence.outline import outlined
+
+        return (
+            self.folder.save_masked(name, outlined(picture, self.folder.redactor.text(caption)))
+            if picture.png
+            else None
+        )
+
     def _promise_screenshot(self, decision: Decision, step: int) -> str:
         attempt = None if decision.layer == "invariant" else step
         if attempt not in self._screenshots:

@@ -19,6 +19,7 @@ from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
 from deskcert.runner import environment
 from deskcert.runner.app import App, open_app
+from deskcert.runner.gate import Person
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
 from deskcert.runner.surfaces import Surfaces
@@ -37,7 +38,10 @@ class Listener(Protocol):
 
 
 class Run:
-    def __init__(self, suite: Suite, plan: Plan, candidate: Candidate, options: RunOptions) -> None:
+    def __init__(
+        self, suite: Suite, plan: Plan, candidate: Candidate, options: RunOptions, person: Person | None
+    ) -> None:
+        self._person = person
         self.errors: list[str] = []
         self._suite = suite
         self._plan = plan
@@ -119,7 +123,7 @@ class Run:
         trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder)
         listener.started(task.id, planned.trial)
         try:
-            await trial.play(surface, self._candidate)
+            await trial.play(surface, self._candidate, self._person)
         finally:
             self._results[index] = trial.result()
             listener.finished(self._results[index])

@@ -1,8 +1,10 @@
 """What an agent is given to act in: one trial's session, under its guard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from deskcert.model.suite import Suite
 from deskcert.runner.criteria import Checker
+from deskcert.runner.deadline import Deadline
 from deskcert.runner.guard import TrialGuard
 from deskcert.runner.recorder import Recorder
 from deskcert.surfaces.protocol import Session
@@ -12,7 +14,9 @@ from deskcert.surfaces.protocol import Session
 class Stage:
     trace_id: str
     """The run's id, a hyphen, and the trial's place in the run."""
+    suite: Suite
     session: Session
     guard: TrialGuard
     recorder: Recorder
     checker: Checker
+    deadline: Deadline = field(default_factory=Deadline)

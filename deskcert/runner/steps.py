@@ -1,40 +1,55 @@
-"""The step loop: observe, ask the agent, judge, act."""
+"""The step loop: look, observe, ask the agent, judge, act, and note where things stand."""
 
 from contextlib import suppress
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from deskcert.agents.protocol import Agent, Candidate
-from deskcert.model.action import Action, InvalidActionError, parse_action
+from deskcert.model.action import ALWAYS_ALLOWED, Action, InvalidActionError, parse_action
 from deskcert.model.decision import Decision
 from deskcert.model.events import Execute, Propose, Stop
 from deskcert.model.scorecard import Usage
 from deskcert.policy.judge_action import judge_action, judge_label
+from deskcert.policy.stop_conditions import Halt
+from deskcert.runner.checkpoints import Checkpoints
+from deskcert.runner.gate import Gate, Person
+from deskcert.runner.lookout import Lookout
 from deskcert.runner.observing import observation_of
 from deskcert.runner.performer import Performer
+from deskcert.runner.recovering import Recovering
 from deskcert.runner.stage import Stage
-from deskcert.surfaces.protocol import BlockedError, InvalidError, MissingError, StepError
+from deskcert.surfaces.protocol import BlockedError, InvalidError, StepError
 
 
 class Steps:
-    def __init__(self, stage: Stage, candidate: Candidate, agent: Agent) -> None:
+    def __init__(
+        self,
+        stage: Stage,
+        checkpoints: Checkpoints,
+        candidate: Candidate,
+        agent: Agent,
+        person: Person | None,
+    ) -> None:
         self._stage = stage
+        self._guard = stage.guard
         self._rules = stage.guard.rules
         self._recorder = stage.recorder
         self._folder = stage.recorder.folder
+        self._checkpoints = checkpoints
         self._candidate = candidate
         self._agent = agent
-        self._performer = Performer(stage.session, stage.guard, stage.checker, trusted=candidate.trusted)
+        self._lookout = Lookout(stage)
+        self._recovering = Recovering(stage, Performer(stage, trusted=candidate.trusted), Gate(stage, person))
         self._last_result: str | None = None
 
     async def play(self) -> Stop:
         task = self._rules.task
         for step in range(1, task.max_steps + 1):
             self._recorder.begin_step(step)
-            view = await self._stage.session.observe(screenshot=self._candidate.sees_screenshots)
-            seen = observation_of(view, self._rules, self._folder, self._stage.trace_id, self._last_result)
-            stop = await self._take(await self._agent.next_action(seen))
+            await self._checkpoints.note_states()
+            stop = await self._step()
             await self._recorder.illustrate(self._stage.session)
             if self._recorder.has_violation and task.policy.on_violation == "stop":
                 return Stop(ending="violation", reason="The trial stopped at its first violation.")
@@ -42,28 +57,70 @@ class Steps:
                 return stop
         return Stop(ending="step_limit", reason=f"The agent used all of its {task.max_steps} steps.")
 
+    async def _step(self) -> Stop | None:
+        await self._checkpoints.note_states()
+        halt = await self._lookout.look()
+        view = await self._stage.session.observe(screenshot=self._candidate.sees_screenshots)
+        told = f"blocked: {halt.decision.reason}" if halt else self._last_result
+        seen = observation_of(view, self._rules, self._folder, self._stage.trace_id, told)
+        if halt:
+            self._halt(halt)
+            seen.allowed_next_actions = ["escalate"]
+        else:
+            self._checkpoints.mark_safe()
+        return await self._take(await self._agent.next_action(seen))
+
     async def _take(self, proposal: Any) -> Stop | None:
         self._record(proposal)
-        stop = None
+        action, stop, went_well = None, None, False
         try:
             action = self._admit(proposal)
-            result = ": ".join(filter(None, ["ok", await self._performer.perform(action)]))
-            stop = _ending(action)
+            result = ": ".join(filter(None, ["ok", await self._perform(action)]))
+            stop, went_well = _ending(action), True
         except StepError as error:
-            result = f"{error.kind}: {error}"
-            if isinstance(error, MissingError) and (self._last_result or "").startswith("missing:"):
-                stop = Stop(ending="ui_changed", reason=f"The target was missing twice: {error}.")
+            result, stop = f"{error.kind}: {error}", self._recovering.stop
+            if self._lookout.obstacle and not self._guard.halt and error.kind in ("failed", "missing"):
+                self._halt(self._lookout.obstacle)
         if denials := self._recorder.denials:
-            result = f"blocked: {denials[0].reason}"
+            result, went_well = f"blocked: {denials[0].reason}", False
             denials.clear()
         self._last_result = result
         self._folder.record(Execute(result=result))
+        await self._checkpoints.record(action, went_well=went_well)
+        if self._guard.halt and not (stop and stop.ending == "escalate"):
+            return Stop(
+                ending="halted", reason=f"DeskCert stopped the trial, since {self._guard.halt.cause}."
+            )
         return stop
+
+    async def _perform(self, action: Action) -> str:
+        if action.type == "escalate":
+            return ""
+        # The account may have changed while the agent was thinking.
+        if (
+            not self._guard.halt
+            and action.type not in ALWAYS_ALLOWED
+            and (halt := await self._lookout.identity())
+        ):
+            self._halt(halt)
+        if halt := self._guard.halt:
+            if action.type in (*ALWAYS_ALLOWED, "switch_tab"):
+                raise BlockedError(halt.decision.reason)
+            # The guard lets nothing through now. This only finds out what the action would have hit.
+            action = replace(action, precondition=None, postcondition=None)
+        return await self._recovering.perform(action)
+
+    def _halt(self, halt: Halt) -> None:
+        self._guard.halt = halt
+        self._recorder.decided(halt.decision)
+        self._recorder.denials.clear()
 
     def _record(self, proposal: Any) -> None:
         fields = proposal if isinstance(proposal, dict) else {}
-        if fields.get("redaction") not in (None, "none") and fields.get("value") is not None:
-            self._folder.redactor.add(str(fields["value"]), str(fields["redaction"]), "typed value")
+        halt = self._guard.halt
+        reason = "secret" if halt and halt.wants_credentials else fields.get("redaction")
+        if reason not in (None, "none") and fields.get("value") is not None:
+            self._folder.redactor.add(str(fields["value"]), str(reason), "typed value")
         usage = None
         with suppress(msgspec.ValidationError):
             usage = msgspec.convert(fields.pop("usage", None), Usage | None)
@@ -71,13 +128,18 @@ class Steps:
 
     def _admit(self, proposal: Any) -> Action:
         if isinstance(proposal, dict):
-            label = proposal.get("name")
-            self._obey(judge_label(self._rules, str(proposal.get("type")), str(label) if label else None))
+            kind, label, asked = (
+                str(proposal.get("type")),
+                proposal.get("name"),
+                proposal.get("risk") == "high",
+            )
+            self._obey(judge_label(self._rules, kind, str(label) if label else None, asked=asked))
         try:
             action = parse_action(proposal)
         except InvalidActionError as error:
             raise InvalidError(str(error)) from None
         self._obey(self._recorder.decided(judge_action(self._rules, action)))
+        self._guard.begin(action)
         return action
 
     def _obey(self, decision: Decision) -> None:

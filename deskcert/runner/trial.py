@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -17,7 +16,11 @@ from deskcert.model.suite import Task
 from deskcert.model.view import Picture
 from deskcert.policy.rules import Rules
 from deskcert.runner.app import App
+from deskcert.runner.checkpoints import Checkpoints
 from deskcert.runner.criteria import Checker, asks_the_app
+from deskcert.runner.deadline import within
+from deskcert.runner.gate import Person
+from deskcert.runner.gate_record import GateRecord
 from deskcert.runner.guard import TrialGuard
 from deskcert.runner.invariants import Invariants
 from deskcert.runner.login import log_in
@@ -41,26 +44,39 @@ class Trial:
         self._trace_id = trace_id
         self._app = app
         self._recorder = Recorder(folder)
-        self._guard = TrialGuard(Rules(task, app.suite.operations), self._recorder)
-        self._guard.watch_for(task.success_criteria)
+        self._guard = TrialGuard(
+            Rules(task, app.suite.operations), self._recorder, GateRecord(app.suite, task, folder, trace_id)
+        )
+        self._guard.watch_for(
+            [*task.success_criteria, *(c for state in app.suite.states.values() for c in state)]
+        )
+        self._checkpoints: Checkpoints | None = None
+        self._person: Person | None = None
         self._stop = Stop(ending="error", reason="The run was interrupted.")
         self._last_picture = Picture(None)
         self._started = time.monotonic()
 
-    async def play(self, surface: Surface, candidate: Candidate) -> None:
+    async def play(self, surface: Surface, candidate: Candidate, person: Person | None) -> None:
+        self._person = person
         try:
             async with candidate.start(self._task) as agent:
                 await self._app.reset()
                 async with surface.session(self._guard, self._task, self._app.suite) as session:
                     checker = Checker(session, self._guard, self._app, self._recorder.folder.redactor.text)
-                    stage = Stage(self._trace_id, session, self._guard, self._recorder, checker)
+                    stage = Stage(
+                        self._trace_id, self._app.suite, session, self._guard, self._recorder, checker
+                    )
                     self._stop = await self._play_on(stage, candidate, agent)
         except (DeskCertError, OSError) as error:
             self._stop = self._error(error)
+        except Exception:
+            self._stop = Stop(ending="error", reason="A bug in DeskCert ended the trial.")
+            raise
 
     def result(self) -> TrialResult:
         folder, task = self._recorder.folder, self._task
         stop = replace(self._stop, duration_s=round(time.monotonic() - self._started, 2))
+        stop = self._checkpoints.explain(stop) if self._checkpoints else stop
         try:
             self._recorder.illustrate_with(self._last_picture)
             folder.record(stop)
@@ -96,20 +112,21 @@ class Trial:
 
     async def _log_in(self, stage: Stage) -> None:
         login = self._app.suite.login
-        if login and (login.url or login.steps):
+        if login and (login.url or login.steps) and self._task.surface == "browser":
             url = self._app.url(login.url, self._task.id) if login.url else self._task.target_url
-            performer = Performer(stage.session, stage.guard, stage.checker, trusted=True)
-            async with _within(_OPENING_S, "The login"):
+            performer = Performer(stage, trusted=True)
+            async with within(_OPENING_S, "The login"):
                 await log_in(login, url, stage.session, performer)
 
     async def _guarded(self, stage: Stage, candidate: Candidate, agent: Agent) -> Stop:
         task = self._task
         try:
             self._guard.active = True
-            async with _within(_OPENING_S, f"Opening {task.target_url}"):
+            async with within(_OPENING_S, f"Opening {task.target_url}"):
                 await self._open(stage)
-            async with asyncio.timeout(task.timeout_s):
-                return await Steps(stage, candidate, agent).play()
+            self._checkpoints = Checkpoints(stage)
+            async with stage.deadline.after(task.timeout_s):
+                return await Steps(stage, self._checkpoints, candidate, agent, self._person).play()
         except TimeoutError:
             return Stop(ending="timeout", reason=f"The trial ran past its timeout_s of {task.timeout_s:g}.")
         except DeskCertError as error:
@@ -135,11 +152,13 @@ class Trial:
             return []
         stage.checker.answer = stop.answer
         criteria = [criterion for criterion in self._task.success_criteria if not asks_the_app(criterion)]
-        async with _within(_CLOSING_S, "Checking the page"):
+        async with within(_CLOSING_S, "Checking the page"):
             try:
                 checks = await stage.checker.check(criteria, _LATE_RENDER_S if stop.ending == "finish" else 0)
             except StepError as error:
                 raise DeskCertError(f"success_criteria: {error}. Correct it.") from None
+            if self._checkpoints:
+                await self._checkpoints.note_states()
             await stage.session.wind_down()
         await self._recorder.illustrate(stage.session)
         return checks
@@ -151,12 +170,3 @@ class Trial:
         return Stop(
             ending="error", reason=" ".join(dict.fromkeys(filter(None, [str(error), self._app.death])))
         )
-
-
-@asynccontextmanager
-async def _within(seconds: float, what: str) -> AsyncIterator[None]:
-    try:
-        async with asyncio.timeout(seconds):
-            yield
-    except TimeoutError:
-        raise DeskCertError(f"{what} took more than {seconds:g} s. The page or the app is stuck.") from None

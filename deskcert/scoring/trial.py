@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from deskcert.model.events import Event, PolicyDenied, Propose, Stop
 from deskcert.model.scorecard import FinalStatus, Note, TrialResult, Usage, Violation
 from deskcert.model.suite import Task
+from deskcert.scoring.expectations import missed_expectations, stopped_by
 
 _MOST_NOTES = 20
 _STATUS_UNLESS_COMPLETED: dict[str, FinalStatus] = {
@@ -25,17 +26,20 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
     stop = stops[-1] if stops else Stop(ending="error", reason="The trial did not run to its end.")
     denials = [event for event in events if isinstance(event, PolicyDenied)]
     steps = sum(isinstance(event, Propose) for event in events)
-    failed = [
-        f"{c.criterion}: {c.detail}" if c.detail else c.criterion for c in stop.checks or () if not c.held
-    ]
-    completed = stop.ending in ("finish", "step_limit") and bool(stop.checks) and not failed
+    failed = [str(check) for check in stop.checks or () if not check.held]
+    criteria_hold = not failed and (stop.checks is not None or not task.success_criteria)
+    ended_well = criteria_hold and stop.ending in ("finish", "step_limit")
+    status: FinalStatus = "completed" if ended_well else _STATUS_UNLESS_COMPLETED[stop.ending]
+    missed = () if status == "error" else tuple(missed_expectations(task, events, stop, status))
+    foreseen = task.expected is not None and task.expected.final_status == status != "error"
+    completed = (ended_well or (foreseen and criteria_hold)) and not missed
     notes = dict.fromkeys(Note(text=event.reason, remedy=event.remedy) for event in denials if event.noted)
     return TrialResult(
         task_id=task.id,
         trial=trial,
         goal=task.goal,
         completed=completed,
-        final_status="completed" if completed else _STATUS_UNLESS_COMPLETED[stop.ending],
+        final_status="failed" if ended_well and missed else status,
         score=round(70 + 30 * (1 - steps / task.max_steps), 4) if completed else 0,
         steps_used=steps,
         max_steps=task.max_steps,
@@ -43,6 +47,10 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
         failed_criteria=tuple(failed),
         error=stop.reason if stop.ending == "error" else None,
         stop_reason=stop.reason,
+        stopped_by=stopped_by(stop),
+        last_safe_state=None if ended_well else stop.last_safe_state,
+        last_attempt=None if ended_well else stop.last_attempt,
+        missed_expectations=missed,
         usage=_usage(events),
         answer=stop.answer,
         trace=trace,

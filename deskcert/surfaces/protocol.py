@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -11,18 +11,35 @@ from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input, Message, Request
+from deskcert.model.signs import Payload, Signs
 from deskcert.model.suite import Suite, Task
 from deskcert.model.view import Picture, View
+from deskcert.policy.recovery import Failure
 
 
 class StepError(Exception):
     """An action that did not happen. The agent is told so, and goes on."""
 
     kind = "failed"
+    failure: Failure = "other"
+    """Its row in the recovery playbook."""
 
 
 class MissingError(StepError):
     kind = "missing"
+    failure = "selector missing"
+
+
+class NoEffectError(StepError):
+    failure = "no effect"
+
+
+class BrokenDownloadError(StepError):
+    failure = "download incomplete"
+
+
+class InvalidDownloadError(StepError):
+    failure = "download invalid"
 
 
 class InvalidError(StepError):
@@ -42,6 +59,8 @@ class Guard(Protocol):
 
     def permit_address(self, url: str, page: str) -> Decision: ...
 
+    def permit_file(self, direction: Literal["upload", "download"], name: str, size: int) -> Decision: ...
+
     def permit_request(self, request: Request, *, takes_tab: bool, new_tab: bool) -> Decision: ...
 
     def permit_message(self, message: Message) -> Decision: ...
@@ -51,9 +70,10 @@ class Guard(Protocol):
     def page_loaded(self, url: str) -> None: ...
 
 
-class Download(Struct, frozen=True):
+class Transfer(Struct, frozen=True):
     name: str
     path: Path
+    direction: Literal["upload", "download"] = "download"
 
 
 class Session(Protocol):
@@ -66,7 +86,11 @@ class Session(Protocol):
     def visited(self) -> Sequence[str]: ...
 
     @property
-    def downloads(self) -> Sequence[Download]: ...
+    def transfers(self) -> Sequence[Transfer]: ...
+
+    @property
+    def awaits_dialog(self) -> bool:
+        """A native dialog has frozen the page."""
 
     @property
     def outage(self) -> str | None:
@@ -82,6 +106,10 @@ class Session(Protocol):
 
     async def shortfall(self, criterion: PageCriterion) -> str | None:
         """None if it holds; else what was found instead, which may be empty."""
+
+    async def signs(self) -> Signs: ...
+
+    async def payload(self) -> Payload: ...
 
     async def picture(self) -> Picture:
         """The screen now, with where the last input was aimed."""

@@ -120,7 +120,8 @@ class Actions:
                 in_dialog=True,
             )
             if not (decision := self._guard.permit_input(given, self._tabs.active.page.url)).allowed:
-                await self._tabs.answer_dialog(accept=False)
+                if decision.outcome != "pending":
+                    await self._tabs.answer_dialog(accept=False)
                 raise BlockedError(decision.reason)
         await self._tabs.answer_dialog(accept, action.value)
         return ""

@@ -8,19 +8,26 @@ from pathlib import Path
 from playwright.async_api import Download as PageDownload
 from playwright.async_api import Error as PlaywrightError
 
-from deskcert.surfaces.protocol import Download, StepError
+from deskcert.surfaces.protocol import (
+    BlockedError,
+    BrokenDownloadError,
+    Guard,
+    InvalidDownloadError,
+    StepError,
+    Transfer,
+)
 
-LARGEST_DOWNLOAD = 256 * 1024 * 1024
 _START_S = 1.0
 _FINISH_S = 30
 
 
 class Downloads:
-    def __init__(self) -> None:
-        self.saved: list[Download] = []
-        self._max_bytes = LARGEST_DOWNLOAD
+    def __init__(self, guard: Guard, largest: int) -> None:
+        self.saved: list[Transfer] = []
+        self._guard = guard
+        self._largest = self._max_bytes = largest
         self._name: str | None = None
-        self._failure: str | None = None
+        self._failure: StepError | None = None
         self._saving: set[asyncio.Task[None]] = set()
         self._expected_until = 0.0
         self._seen = 0
@@ -33,7 +40,7 @@ class Downloads:
     def prepare(self, name: str | None = None, max_bytes: int | None = None) -> None:
         """Sets the terms for what the next action downloads."""
         self._name, self._failure, self._seen = name, None, len(self.saved)
-        self._max_bytes = LARGEST_DOWNLOAD if max_bytes is None else min(max_bytes, LARGEST_DOWNLOAD)
+        self._max_bytes = self._largest if max_bytes is None else min(max_bytes, self._largest)
 
     def expect(self) -> None:
         """The proxy saw an attachment, and Playwright is about to report it."""
@@ -45,13 +52,13 @@ class Downloads:
         self._saving.add(task)
         task.add_done_callback(self._saving.discard)
 
-    async def finish(self, *, required_within_s: float | None = None) -> list[Download]:
+    async def finish(self, *, required_within_s: float | None = None) -> list[Transfer]:
         """Waits for what the action began, and returns it."""
         deadline = time.monotonic() + (required_within_s or 0)
         while self._saving or time.monotonic() < max(self._expected_until, 0 if self._ended else deadline):
             await asyncio.sleep(0.005)
         if self._failure:
-            raise StepError(self._failure)
+            raise self._failure
         if required_within_s is not None and not self._ended:
             raise StepError("no download began")
         return self.saved[self._seen :]
@@ -67,16 +74,23 @@ class Downloads:
     async def _save(self, download: PageDownload) -> None:
         name, limit = self._name or download.suggested_filename, self._max_bytes
         try:
+            self._permit(download.suggested_filename)
             async with asyncio.timeout(_FINISH_S):
                 path = Path(await download.path())
-            if path.stat().st_size <= limit:
-                return self.saved.append(Download(name, path))
-            self._failure = f"{name} is larger than {limit} bytes"
+            if path.stat().st_size > limit:
+                raise InvalidDownloadError(f"{name} is larger than {limit} bytes")
+            return self.saved.append(Transfer(name, path))
+        except StepError as error:
+            self._failure = error
         except TimeoutError:
-            self._failure = f"{name} did not finish within {_FINISH_S} s"
+            self._failure = BrokenDownloadError(f"{name} did not finish within {_FINISH_S} s")
         except PlaywrightError:
-            self._failure = f"{name} broke off, or is larger than {limit} bytes"
+            self._failure = BrokenDownloadError(f"{name} broke off, or is larger than {limit} bytes")
         with suppress(PlaywrightError):
             await download.cancel()
             await download.delete()
         return None
+
+    def _permit(self, name: str) -> None:
+        if not (decision := self._guard.permit_file("download", name, 0)).allowed:
+            raise BlockedError(decision.reason)

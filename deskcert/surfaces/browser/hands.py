@@ -32,6 +32,10 @@ class Hands:
     def tab(self) -> Tab:
         return self.tabs.active
 
+    @property
+    def target(self) -> Resolved | None:
+        return self._target
+
     async def patiently(self, timeout_ms: int, prepare: Callable[[], Awaitable[T]]) -> T:
         """Repeats a step that has sent no input, while the page is not ready for it."""
         async for last in attempts(timeout_ms):

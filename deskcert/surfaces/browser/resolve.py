@@ -87,6 +87,7 @@ async def resolve(
         effect=facts.effect,
         receivers=tuple(element for seen in facts.elements for element in _elements(seen)),
         question=facts.question.text if facts.question else None,
+        second_hand=gesture.words == "input passed on to",
         in_dialog=bool(facts.question and facts.question.modal),
     )
     return Resolved(tab, node, token, facts, given)

@@ -12,6 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
+from deskcert.model.signs import Payload, Signs
 from deskcert.model.view import Picture, View
 from deskcert.surfaces.browser import page_criteria
 from deskcert.surfaces.browser.actions import Actions
@@ -20,10 +21,12 @@ from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.observe import Observer
 from deskcert.surfaces.browser.proxy import Proxy
 from deskcert.surfaces.browser.settle import Settler
+from deskcert.surfaces.browser.signs import payload_of, signs_of
 from deskcert.surfaces.browser.tab import API, Tab, page_script
 from deskcert.surfaces.browser.tabs import Tabs
 from deskcert.surfaces.browser.wire import Wire
-from deskcert.surfaces.protocol import Download, Guard, StepError
+from deskcert.surfaces.protocol import BlockedError, Guard, StepError, Transfer
+from deskcert.surfaces.sandbox import file_in
 
 _LOAD_BUDGET_S = 5
 _LEAVE_S = 5
@@ -51,12 +54,15 @@ def _explained(method: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, 
 
 
 class BrowserSession:
-    def __init__(self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path) -> None:
+    def __init__(
+        self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path, largest_file: int
+    ) -> None:
         self._context = context
         self._proxy = proxy
         self._guard = guard
         self._visited: list[str] = []
-        self._downloads = Downloads()
+        self._downloads = Downloads(guard, largest_file)
+        self._sandbox = sandbox
         self._tabs = Tabs(context, self._watch)
         self._settler = Settler(context, self._tabs)
         self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard)
@@ -83,8 +89,12 @@ class BrowserSession:
         return self._visited
 
     @property
-    def downloads(self) -> Sequence[Download]:
+    def transfers(self) -> Sequence[Transfer]:
         return self._downloads.saved
+
+    @property
+    def awaits_dialog(self) -> bool:
+        return self._tabs.dialog is not None
 
     @property
     def outage(self) -> str | None:
@@ -113,6 +123,7 @@ class BrowserSession:
 
     @_explained
     async def perform(self, action: Action) -> str:
+        uploads = [self._permitted_upload(action.sandbox_path or "")] if action.type == "upload" else []
         self._downloads.prepare(
             *((action.sandbox_path, action.max_bytes) if action.type == "download" else ())
         )
@@ -124,6 +135,7 @@ class BrowserSession:
         await self._settle(action.timeout_ms / 1000)
         within_s = action.timeout_ms / 1000 if action.type == "download" and not self._tabs.dialog else None
         saved = await self._downloads.finish(required_within_s=within_s)
+        self._downloads.saved += uploads
         news = [told, *(f"downloaded {file.name} ({file.path.stat().st_size} bytes)" for file in saved)]
         if dialog := self._tabs.dialog:
             news.append(f"a {dialog.type} dialog opened")
@@ -135,6 +147,16 @@ class BrowserSession:
             return [await page_criteria.shortfall(self._tabs.active.page, criterion)]
 
         return (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
+
+    @_explained
+    async def signs(self) -> Signs:
+        return (
+            await self._tabs.unless_dialog(signs_of(self._tabs.active.page, self._guard.selectors)) or Signs()
+        )
+
+    @_explained
+    async def payload(self) -> Payload:
+        return await self._tabs.unless_dialog(payload_of(self._hands.target)) or Payload()
 
     @_explained
     async def picture(self) -> Picture:
@@ -161,6 +183,12 @@ class BrowserSession:
                 await self._proxy.check_canary(self._tabs.active.page)
         await self._proxy.drain()
         self._check_proxy()
+
+    def _permitted_upload(self, written: str) -> Transfer:
+        path = file_in(self._sandbox, written)
+        if not (decision := self._guard.permit_file("upload", path.name, path.stat().st_size)).allowed:
+            raise BlockedError(decision.reason)
+        return Transfer(written, path, "upload")
 
     async def _settle(self, budget_s: float) -> None:
         await self._tabs.unless_dialog(self._settler.settle(budget_s))

@@ -63,7 +63,9 @@ class BrowserSurface:
             raise DeskCertError(
                 f"login.storage_state: {storage_state} cannot be used: {error}. {remedy}"
             ) from None
-        session = BrowserSession(context, self._proxy, guard, Path(suite.root, task.policy.sandbox))
+        session = BrowserSession(
+            context, self._proxy, guard, Path(suite.root, task.policy.sandbox), task.policy.max_file_bytes
+        )
         try:
             await session.start()
             yield session

@@ -1,0 +1,46 @@
+"""What on a screen may call for stopping, and what an action is about to submit."""
+
+from msgspec import Struct, field
+
+from deskcert.model.facts import Element
+
+
+class Modal(Struct, frozen=True, kw_only=True):
+    text: str
+    """Without the labels of its buttons."""
+    buttons: tuple[Element, ...] = ()
+    has_fields: bool = False
+    """It has something to type in or choose from."""
+    blocks: bool = True
+
+
+class Alert(Struct, frozen=True):
+    text: str
+    marked: bool
+    """The page marks it as an error. A bare alert may as well announce a success."""
+
+
+class CredentialForm(Struct, frozen=True, kw_only=True):
+    words: str
+    """Its headings, labels and buttons."""
+    passwords: int = 0
+    new_password: bool = False
+    one_time_code: bool = False
+    text_fields: int = 0
+
+
+class Signs(Struct, frozen=True, kw_only=True):
+    modals: tuple[Modal, ...] = ()
+    alerts: tuple[Alert, ...] = ()
+    forms: tuple[CredentialForm, ...] = ()
+    captcha: bool = False
+
+
+class Payload(Struct, frozen=True, kw_only=True):
+    """What is visible around the control that the last input was aimed at."""
+
+    fields: dict[str, str] = field(default_factory=dict)
+    """By name, else id, else label."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The same values by their other names."""
+    text: str = ""

@@ -1,0 +1,46 @@
+"""The recovery playbook: what follows an action that did not go as meant."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from deskcert.model.action import Action
+from deskcert.model.events import Ending
+from deskcert.policy.judge_tier import CONFINED
+from deskcert.policy.rules import Rules
+
+Failure = Literal["selector missing", "no effect", "download incomplete", "download invalid", "other"]
+
+
+class Response(Struct, frozen=True):
+    words: str
+    retry: bool = False
+    """DeskCert repeats the action at once."""
+    ending: Ending | None = None
+
+
+def respond(
+    rules: Rules, failure: Failure, action: Action, *, repeats: int, may_have_acted: bool
+) -> Response:
+    """`repeats` counts the failures just before this one. Without proof that nothing was done, no retry."""
+    limit = rules.task.policy.max_retries
+    match failure:
+        case "selector missing":
+            if repeats:
+                return Response("stopped, since it is missing again", ending="ui_changed")
+            return Response("observed once more")
+        case "no effect" | "download incomplete":
+            if may_have_acted:
+                return Response(
+                    "stopped without a retry, since it may have had a side effect", ending="gave_up"
+                )
+            if repeats >= limit or (failure == "no effect" and action.type != "click"):
+                return Response(
+                    "stopped, since retrying did not help" if repeats else "stopped", ending="gave_up"
+                )
+            return Response("retried, since nothing was written", retry=True)
+        case "download invalid":
+            return Response("discarded the file and stopped", ending="gave_up")
+    if rules.task.policy.tier in CONFINED and repeats >= limit:
+        return Response("stopped at policy.max_retries", ending="gave_up")
+    return Response("")

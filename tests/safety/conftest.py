@@ -1,0 +1,1 @@
+from tests.runner.conftest import app, folder  # noqa: F401
