@@ -1,4 +1,4 @@
-FROM debian:trixie-slim
+FROM debian:trixie-slim AS core
 
 # Mesa and LLVM come with Chromium's packages, but a headless browser draws without them.
 RUN apt-get update \
@@ -8,16 +8,18 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /usr/share/icons \
       /usr/lib/*/libLLVM* /usr/lib/*/libgallium* /usr/lib/*/libz3.* /usr/lib/*/dri
 
+# The extras of pyproject.toml to install, with spaces between them.
+ARG EXTRAS=""
+
 # The dependencies have a layer of their own, which a change to the source leaves in the cache.
-COPY pyproject.toml constraints.txt /usr/src/deskcert/
 WORKDIR /usr/src/deskcert
+COPY pyproject.toml constraints.txt scripts/list_dependencies.py ./
 RUN python3 -m venv /opt/deskcert \
- && python3 -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
-      > requirements.txt \
+ && python3 list_dependencies.py "$EXTRAS" > requirements.txt \
  && /opt/deskcert/bin/pip install --no-cache-dir -c constraints.txt -r requirements.txt
 
 COPY . .
-RUN /opt/deskcert/bin/pip install --no-cache-dir --no-deps . \
+RUN /opt/deskcert/bin/pip install --no-cache-dir --no-deps --no-build-isolation . \
  && install -m 755 entrypoint.sh /entrypoint.sh
 
 # Nothing is kept under HOME, which GitHub replaces.
@@ -27,3 +29,6 @@ ENV PATH=/opt/deskcert/bin:$PATH \
 WORKDIR /work
 ENTRYPOINT ["/entrypoint.sh"]
 CMD []
+
+# GitHub builds the last stage, so it stays the small one. A larger image goes above it, `FROM core`.
+FROM core AS action
