@@ -1,17 +1,19 @@
 # Every target does its own set-up: a virtual environment in .venv and, where needed, a browser.
-# PYTHON=/path/to/python chooses the interpreter.
+# PYTHON=/path/to/python chooses the interpreter, and ENGINE=podman the container engine.
 
-.PHONY: demo test test-container lint lint-workflows browser
+ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo podman)
+
+.PHONY: demo test test-container lint lint-workflows setup setup-container browser linters image
 
 demo: browser
 	@scripts/demo.sh
 
-test: lint browser
+test: lint setup
 	.venv/bin/pytest -n 2 --dist loadgroup
 
 # Needs docker or podman, and npm.
-test-container: .venv/.installed build/peers/.installed
-	.venv/bin/pytest tests/container
+test-container: .venv/.installed setup-container
+	ENGINE=$(ENGINE) .venv/bin/pytest -n 2 tests/container
 
 lint: .venv/.installed
 	.venv/bin/ruff check .
@@ -19,18 +21,25 @@ lint: .venv/.installed
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-lint-workflows: export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/build/linters/bin:$(PATH)
+lint-workflows linters: export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/build/linters/bin:$(PATH)
 lint-workflows: WORKFLOWS := .github/workflows/*.yml examples/workflows/*.yml
-lint-workflows: .venv/.installed
-	@scripts/setup.sh linters
+lint-workflows: linters
 	actionlint $(WORKFLOWS)
 	shellcheck entrypoint.sh scripts/*.sh .ci/run
 	zizmor --offline --quiet --config .github/zizmor.yml action.yml $(WORKFLOWS)
 	check-jsonschema --builtin-schema vendor.github-actions action.yml
 	check-jsonschema --builtin-schema vendor.github-workflows $(WORKFLOWS)
 
-browser: .venv/.installed
-	@scripts/setup.sh browser
+# All that `make test` installs.
+setup: browser
+
+setup-container: image build/peers/.installed
+
+browser linters: .venv/.installed
+	@scripts/setup.sh $@
+
+image:
+	$(ENGINE) build --tag deskcert-test .
 
 .venv/.installed: pyproject.toml constraints.txt
 	@scripts/setup.sh python
