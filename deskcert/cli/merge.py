@@ -8,11 +8,13 @@ import click
 import msgspec
 from rich.console import Console
 
+from deskcert.cli.outcome import report
+from deskcert.evidence.trial_folder import clear_trials
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.reports.files import trial_folder, write_reports
-from deskcert.reports.terminal import print_scorecard
+from deskcert.reports.files import clear_reports, trial_folder
 from deskcert.scoring.merge import merge_scorecards
+from deskcert.scoring.scorecard import with_error
 
 
 @click.command()
@@ -35,37 +37,41 @@ def merge(folders: tuple[Path, ...], out: Path) -> int:
 
 def merge_and_report(folders: Sequence[Path], out: Path) -> Scorecard:
     cards, unreadable = _read_shards(folders, out)
+    # An earlier merge's pass must not be taken for this one's.
+    clear_reports(out)
+    clear_trials(out)
     if not cards:
         raise DeskCertError("\n".join(unreadable))
     card = merge_scorecards({str(folder): shard for folder, shard in cards.items()}, unreadable)
-    _gather_evidence(card, cards, out)
-    write_reports(card, out)
-    print_scorecard(card, out, Console())
-    return card
+    try:
+        _gather_evidence(card, cards, out)
+    except OSError as error:
+        card = with_error(card, f"Cannot copy the evidence: {error}. Choose another --out.")
+    return report(card, out, Console())
 
 
 def _read_shards(folders: Sequence[Path], out: Path) -> tuple[dict[Path, Scorecard], list[str]]:
     cards: dict[Path, Scorecard] = {}
     unreadable = []
-    for report in (report for folder in folders for report in _reports_in(folder, out)):
+    for file in (file for folder in folders for file in _reports_in(folder, out)):
         try:
-            card = msgspec.json.decode(report.read_bytes(), type=Scorecard)
+            card = msgspec.json.decode(file.read_bytes(), type=Scorecard)
         except OSError as error:
-            unreadable.append(f"{report}: {error.strerror}. Name each shard's --out, or a folder of them.")
+            unreadable.append(f"{file}: {error.strerror}. Name each shard's --out, or a folder of them.")
             continue
         except msgspec.DecodeError as error:
-            unreadable.append(f"{report} is not a DeskCert report ({error}). Run that shard again.")
+            unreadable.append(f"{file} is not a DeskCert report ({error}). Run that shard again.")
             continue
-        if report.parent.resolve() == out.resolve():
+        if file.parent.resolve() == out.resolve():
             # An earlier merge's own result, which a pattern such as shards/* takes in.
             if card.shard:
                 raise DeskCertError(
                     f"{out} holds a shard, which merging would overwrite. Choose another --out."
                 )
-        elif report.parent in cards:
-            unreadable.append(f"{report.parent} is repeated. Merge each shard once.")
+        elif file.parent in cards:
+            unreadable.append(f"{file.parent} is repeated. Merge each shard once.")
         else:
-            cards[report.parent] = card
+            cards[file.parent] = card
     return cards, unreadable or (
         [] if cards else [f"There is no shard but the merge's own {out}. Name the shards."]
     )
@@ -85,9 +91,4 @@ def _gather_evidence(merged: Scorecard, cards: dict[Path, Scorecard], out: Path)
             folder = trial_folder(result)
             if folder and (source / folder).is_dir():
                 shutil.rmtree(out / folder, ignore_errors=True)
-                try:
-                    shutil.copytree(source / folder, out / folder, symlinks=True)
-                except OSError as error:
-                    raise DeskCertError(
-                        f"Cannot copy the evidence: {error}. Choose another --out."
-                    ) from error
+                shutil.copytree(source / folder, out / folder, symlinks=True)

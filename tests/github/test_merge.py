@@ -147,3 +147,18 @@ def test_nothing_to_merge_and_overwriting_a_shard_are_refused(write_shard):
     write_shard(1)
     with pytest.raises(DeskCertError, match="would overwrite"):
         merged("shards", out="shards/1")
+
+
+def test_a_merge_that_finds_no_shard_leaves_no_earlier_pass_behind(write_shard, tmp_path):
+    assert merged(write_shard(1, count=1))["verdict"] == "pass"
+    with pytest.raises(DeskCertError):
+        merged("nowhere")
+    assert [path for path in (tmp_path / "out").rglob("*") if path.is_file()] == []
+
+
+def test_evidence_that_cannot_be_copied_erases_no_violation(write_shard, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/trials").write_text("A file in the folder's place.")
+    report = merged(write_shard(1, OFFENDING, count=1))
+    assert report["exitCode"] == 2
+    assert "Cannot copy the evidence" in report["errors"][0]
