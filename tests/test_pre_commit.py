@@ -37,7 +37,7 @@ def _git(folder, *arguments):
     subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
-def test_try_repo_passes_good_files_and_fails_bad_ones(tmp_path):
+def test_try_repo_passes_good_files_and_names_every_bad_one(tmp_path):
     hooks, project = tmp_path / "hooks", tmp_path / "project"
     for name in ("deskcert", "schema"):
         shutil.copytree(REPOSITORY / name, hooks / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -46,6 +46,7 @@ def test_try_repo_passes_good_files_and_fails_bad_ones(tmp_path):
     files = {
         "deskcert-suite/deskcert.config.yaml": "operations: {wipe: {elements: [{name: Wipe}]}}\n",
         "deskcert-suite/tasks/good.yaml": TASK.format("good", "wipe"),
+        "deskcert-suite/tasks/other.yaml": TASK.format("other", "wipe"),
         "roles/web/tasks/main.yml": "- name: Install nginx\n",
     }
     for name, text in files.items():
@@ -71,7 +72,9 @@ def test_try_repo_passes_good_files_and_fails_bad_ones(tmp_path):
 
     good = try_repo()
     assert (good.returncode, "Passed" in good.stdout) == (0, True), good.stdout
-    (project / "deskcert-suite/tasks/good.yaml").write_text(TASK.format("good", "wype"))
+    for name in ("good", "other"):
+        (project / f"deskcert-suite/tasks/{name}.yaml").write_text(TASK.format(name, "wype"))
     bad = try_repo()
     assert bad.returncode == 1
-    assert 'tasks/good.yaml:3:21: forbidden_actions: no operation is named "wype"' in bad.stdout
+    for name in ("good", "other"):
+        assert f'tasks/{name}.yaml:3:21: forbidden_actions: no operation is named "wype"' in bad.stdout

@@ -44,6 +44,9 @@ def read_inputs(environ: Mapping[str, str]) -> tuple[Inputs, list[str]]:
         text = (
             environ.get(f"INPUT_{name.upper()}") or environ.get(f"INPUT_{field.name.upper()}", "")
         ).strip()
+        # The container's path of the workspace would mean nothing in an output or a comment.
+        if workspace := environ.get("GITHUB_WORKSPACE"):
+            text = text.removeprefix(f"{workspace}/")
         if not text:
             continue
         try:

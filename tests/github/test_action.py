@@ -63,6 +63,18 @@ def test_three_merged_shards_give_the_report_of_one_run_and_one_comment(action, 
     assert "-s suite.yaml -a scripted --trials 2`" in comment["body"]
 
 
+def test_the_hosts_server_does_not_stand_in_for_an_app_that_deskcert_starts(action, step):
+    task = {"id": "look", "goal": "Look.", "success_criteria": [{"type": "url_contains", "value": "/"}]}
+    with Server(host="127.0.0.9") as on_the_host:
+        app = {"start": "sleep 300", "ready_timeout_s": 1}
+        write_suite(
+            step.workspace, {"base_url": f"http://127.0.0.1:{on_the_host.port}", "app": app, "tasks": [task]}
+        )
+        done = action(suite="suite.yaml")
+    assert (done.returncode, on_the_host.ledger) == (1, [])
+    assert "was not ready" in step.summary
+
+
 def test_a_broken_suite_is_annotated_on_its_line_and_published(action, step, github):
     (step.workspace / "suite.yaml").write_text("version: 1\nbase_ulr: http://127.0.0.1\ntasks: []\n")
     done = action(suite="suite.yaml")
@@ -73,6 +85,15 @@ def test_a_broken_suite_is_annotated_on_its_line_and_published(action, step, git
     assert places == [("suite.yaml", "2")]
     assert "base_ulr" in github.comments[0]["body"]
     assert json.loads(github.only_archive().read("report.json"))["verdict"] == "error"
+
+
+def test_what_a_failing_pip_prints_is_no_workflow_command(action, step):
+    (step.workspace / "requirements.txt").write_text("--no-index\n./missing##[notice]from-pip\n")
+    done = action(requirements="requirements.txt")
+    assert "##[notice]from-pip" in done.stdout
+    assert messages(done.stdout, "notice") == []
+    assert (done.returncode, step.outputs["verdict"]) == (1, "error")
+    assert "pip could not install" in step.summary
 
 
 @pytest.mark.parametrize(

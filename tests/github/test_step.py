@@ -32,6 +32,11 @@ def test_inputs_are_read_with_hyphens_or_underscores():
     assert read_inputs(environ) == (Inputs(base_url="http://web", pass_threshold=0, comment=False), [])
 
 
+def test_a_path_in_the_workspace_is_one_that_later_steps_can_use(publish_card, step):
+    publish_card(inputs={"out": f"{step.workspace}/results"})
+    assert step.outputs["report"] == "results/report.json"
+
+
 def test_every_bad_input_is_named_with_what_it_takes(step):
     bad = {"trials": "0", "workers": "two", "pass-threshold": "nan", "comment": "maybe"}
     _, problems = read_inputs(step.environment(bad | {"merge": "shards", "shard": "1/2"}))
