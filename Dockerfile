@@ -1,12 +1,13 @@
 FROM debian:trixie-slim AS core
 
-# Mesa and LLVM come with Chromium's packages, but a headless browser draws without them.
+# Mesa, LLVM and Vulkan's debugging layer come with Chromium, but a headless browser draws without them.
 RUN apt-get update \
  && apt-get install -y --no-install-recommends \
       ca-certificates chromium-headless-shell curl fonts-liberation fonts-noto-color-emoji \
       fonts-wqy-microhei python3-venv \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /usr/share/icons \
-      /usr/lib/*/libLLVM* /usr/lib/*/libgallium* /usr/lib/*/libz3.* /usr/lib/*/dri
+      /usr/lib/*/libLLVM* /usr/lib/*/libgallium* /usr/lib/*/libz3.* /usr/lib/*/dri \
+      /usr/lib/chromium/libVkLayer_*
 
 # The extras of pyproject.toml to install, with spaces between them.
 ARG EXTRAS=""
