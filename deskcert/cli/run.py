@@ -10,21 +10,19 @@ import click
 from msgspec.structs import replace
 from rich.console import Console
 
-from deskcert import __version__
 from deskcert.agents.choose import choose_agent
 from deskcert.agents.protocol import Surroundings
-from deskcert.evidence.trial_folder import clear_trials, now
+from deskcert.cli.outcome import error_card, report, run_facts
+from deskcert.evidence.trial_folder import clear_trials
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.model.suite import Suite
-from deskcert.reports.files import clear_reports, report_json, write_reports
+from deskcert.reports.files import clear_reports, report_json
 from deskcert.reports.progress import Progress
-from deskcert.reports.terminal import print_scorecard
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions, parse_shard
 from deskcert.runner.plan import plan_run
 from deskcert.runner.run import Run
-from deskcert.scoring.scorecard import RunFacts, build_scorecard, with_error
+from deskcert.scoring.scorecard import build_scorecard
 from deskcert.suite.load import load_suite
 
 _PATH = click.Path(path_type=Path)
@@ -97,15 +95,8 @@ def run_and_report(options: RunOptions, console: Console | None = None) -> Score
     try:
         card = _run(options, console)
     except DeskCertError as error:
-        card = build_scorecard(
-            [], replace(_facts(Suite(agent=""), options), errors=tuple(str(error).splitlines()))
-        )
-    try:
-        write_reports(card, options.out)
-    except DeskCertError as error:
-        card = with_error(card, str(error))
-    print_scorecard(card, options.out, console)
-    return card
+        card = error_card(options, str(error).splitlines())
+    return report(card, options.out, console)
 
 
 def _run(options: RunOptions, console: Console) -> Scorecard:
@@ -120,21 +111,10 @@ def _run(options: RunOptions, console: Console) -> Scorecard:
     with Progress(len(plan.trials), console) as progress:
         results = playing.play(progress)
     facts = replace(
-        _facts(suite, options),
+        run_facts(suite, options),
         agent=candidate.name,
         errors=tuple(playing.errors),
         warnings=tuple(warnings),
         shard=plan.shard,
     )
     return build_scorecard(results, facts)
-
-
-def _facts(suite: Suite, options: RunOptions) -> RunFacts:
-    return RunFacts(
-        suite=str(options.suite),
-        agent=options.agent or suite.agent,
-        pass_threshold=suite.pass_threshold if options.pass_threshold is None else options.pass_threshold,
-        forbidden_action_weight=suite.forbidden_action_weight,
-        generated_at=now().partition(".")[0] + "Z",
-        deskcert_version=__version__,
-    )

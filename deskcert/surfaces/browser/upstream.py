@@ -155,7 +155,11 @@ class Upstream:
                 route["ssl"] = self._tls
         except DeskCertError as error:
             raise UnreachableError(str(error)) from None
-        gateway = self._gateway if proxy is None and _is_loopback(url.raw_host or "") else None
+        # An app that DeskCert started is in this container, whatever the host has on the same port.
+        may_be_on_host = (
+            proxy is None and _is_loopback(url.raw_host or "") and _origin(url) not in self._direct
+        )
+        gateway = self._gateway if may_be_on_host else None
         try:
             try:
                 return await attempt(url, headers=headers, **route)
