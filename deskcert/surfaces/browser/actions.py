@@ -113,7 +113,7 @@ class Actions:
                 Element(role="dialog", name=dialog.message, container=True),
             )
             given = Input(
-                gesture="the dialog's",
+                gesture="click on the dialog's",
                 effect="activate",
                 receivers=receivers,
                 question=dialog.message,

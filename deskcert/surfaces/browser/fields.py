@@ -19,6 +19,7 @@ CHOOSING = Gesture("edit", "choice in")
 CHOICE = Gesture("activate", "choice of")
 UPLOAD = Gesture("edit", "upload to")
 _MOST_KEYSTROKES = 300
+_ITEM_ROLES = ("option", "menuitemradio", "menuitemcheckbox", "menuitem", "treeitem")
 
 
 async def enter_text(hands: Hands, action: Action) -> None:
@@ -28,11 +29,12 @@ async def enter_text(hands: Hands, action: Action) -> None:
 
         async def start() -> str:
             field = await _field(hands, target, TYPING)
+            if not field.facts.takes_text:
+                field = await _field_within(hands, field, target, action.timeout_ms)
             if field.facts.takes_text:
                 return await _replace(hands, field, text, by_keys=action.type == "type")
-            # An editor's outer box takes the focus only by a click, and a button must not be clicked.
-            if not await hands.tab.ask(field.node, "focus", ...):
-                await click_on(hands, target, action.timeout_ms)
+            if action.type == "fill":
+                raise InvalidError(f"{target} is not a text field, and leads to none")
             return text
 
         text = await hands.patiently(action.timeout_ms, start)
@@ -61,8 +63,7 @@ async def select(hands: Hands, action: Action) -> None:
 
     if not await hands.patiently(action.timeout_ms, choose):
         await click_on(hands, target, action.timeout_ms)
-        option = Target(selector=f"role=option[name={json.dumps(wanted, ensure_ascii=False)}]")
-        await click_on(hands, option, action.timeout_ms)
+        await click_on(hands, _item_named(wanted), action.timeout_ms)
 
 
 async def upload(hands: Hands, action: Action, file: Path) -> None:
@@ -88,9 +89,25 @@ async def _field(hands: Hands, target: Target, gesture: Gesture, *, hidden: bool
     node, box = await node_of(hands.tab, target, hidden=hidden)
     field = await hands.examine(node, gesture)
     hands.permit(field, box)
-    if field.facts.disabled or field.facts.read_only:
+    # A scripted dropdown often shows its choice in a read-only field.
+    if field.facts.disabled or (field.facts.read_only and gesture is TYPING):
         raise CoveredError(f"{target} is {'disabled' if field.facts.disabled else 'read-only'}")
     return field
+
+
+async def _field_within(hands: Hands, box: Resolved, target: Target, timeout_ms: int) -> Resolved:
+    """An editor's outer box takes the focus only by a click, and a button must not be clicked."""
+    if not await hands.tab.ask(box.node, "focus", ...):
+        await click_on(hands, target, timeout_ms)
+    focused = await hands.examine(await hands.tab.focused_node(), TYPING)
+    if focused.facts.takes_text:
+        hands.permit(focused)
+    return focused
+
+
+def _item_named(name: str) -> Target:
+    first, *others = (f"role={role}[name={json.dumps(name, ensure_ascii=False)} i]" for role in _ITEM_ROLES)
+    return Target(selector=" >> ".join([first, *(f"internal:or={json.dumps(other)}" for other in others)]))
 
 
 async def _replace(hands: Hands, field: Resolved, text: str, *, by_keys: bool) -> str:

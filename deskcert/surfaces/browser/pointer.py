@@ -21,6 +21,10 @@ _DRAG_STEPS = 8
 _SCREENFUL = 600
 
 
+class WithheldError(StepError):
+    """The page put a control under the pointer that the task does not permit."""
+
+
 async def click(hands: Hands, action: Action) -> None:
     assert action.target
     await click_on(hands, action.target, action.timeout_ms, action.button, action.count)
@@ -99,7 +103,9 @@ async def _under_pointer(hands: Hands, aim: Aim, gesture: Gesture) -> Resolved:
     try:
         hands.permit(resolved, blame=False)
     except BlockedError:
-        raise StepError(f"the page changed under the pointer, and a {resolved.input} was withheld") from None
+        raise WithheldError(
+            f"the page changed under the pointer, and a {resolved.input} was withheld"
+        ) from None
     return resolved
 
 
@@ -110,11 +116,25 @@ async def _press(hands: Hands, aim: Aim, resolved: Resolved, button: Button, num
         try:
             if not await hands.steady(by_pointer=True):
                 with suppress(PageChangedError, PlaywrightError):
-                    await hands.pin(await _under_pointer(hands, aim, CLICK))
+                    await _follow_press(hands, aim, resolved)
         finally:
             # A button that closes its own tab leaves nothing to release.
             with suppress(PlaywrightError):
                 await mouse.up(button=button, click_count=number)
+
+
+async def _follow_press(hands: Hands, aim: Aim, pressed: Resolved) -> None:
+    """The press changed the page, so the release would land on something that has not been judged."""
+    if await pressed.tab.ask(pressed.node, "vanished"):
+        # An option that acts on the press and closes its list uncovers a control that nobody aimed at.
+        uncovered = await hands.examine(await hands.tab.node_at(*aim.point), CLICK)
+        if any(e.acts and e not in pressed.input.receivers for e in uncovered.input.receivers):
+            return
+    try:
+        await hands.pin(await _under_pointer(hands, aim, CLICK))
+    except WithheldError:
+        await pressed.tab.ask(pressed.node, "withhold")
+        raise
 
 
 async def _move_to(hands: Hands, action: Action) -> None:

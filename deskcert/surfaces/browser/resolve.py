@@ -10,7 +10,7 @@ from msgspec import Struct
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.facts import Element, Input
+from deskcert.model.facts import Element, Input, Request
 from deskcert.surfaces.browser.locate import is_bad_selector
 from deskcert.surfaces.browser.tab import API, Tab
 from deskcert.surfaces.protocol import StepError
@@ -41,11 +41,23 @@ class _Question(Struct):
     modal: bool
 
 
+class _Form(Struct):
+    url: str
+    body: str
+
+    def request(self) -> Request:
+        headers = {"content-type": "application/x-www-form-urlencoded"}
+        return Request(
+            method="POST", url=self.url.partition("#")[0], headers=headers, body=self.body.encode()
+        )
+
+
 class Facts(Struct, rename="camel"):
     """What `api.inspect` of scripts/receivers.js finds."""
 
     effect: Literal["activate", "edit", "focus"]
     question: _Question | None
+    form: _Form | None
     aimed: bool
     disabled: bool
     opaque: bool
@@ -88,6 +100,7 @@ async def resolve(
         receivers=tuple(element for seen in facts.elements for element in _elements(seen)),
         question=facts.question.text if facts.question else None,
         in_dialog=bool(facts.question and facts.question.modal),
+        leads_to=facts.form.request() if facts.form else None,
     )
     return Resolved(tab, node, token, facts, given)
 

@@ -1,6 +1,7 @@
 """Waits until a page has finished reacting, by its state. Nothing endless is waited for twice."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,7 @@ _BODY_S = 1.0
 _SOCKET_REPLY_S = 0.6
 _SOCKET_QUIET_S = 0.25
 _CHATTER_S = 2.0
+_CALL_BYTES = 80
 _STREAMS = ("eventsource", "media", "websocket", "ping")
 
 
@@ -26,7 +28,7 @@ class Settler:
         self._tabs = tabs
         self._pending: dict[Request, float] = {}
         """With the time at which each stops being waited for."""
-        self._long_polls: set[str] = set()
+        self._long_polls: set[tuple[str, str, bytes]] = set()
         self._started = 0
         self._socket_busy_until = 0.0
         self._patience_s = _CHATTER_S
@@ -114,5 +116,7 @@ class Settler:
         }
 
 
-def _route(request: Request) -> str:
-    return f"{request.method} {request.url.partition('?')[0]}"
+def _route(request: Request) -> tuple[str, str, bytes]:
+    """GraphQL and RPC calls share a path and differ in their bodies. A poll's differ only in numbers."""
+    call = re.sub(rb"\d+", b"", (request.post_data_buffer or b"")[:_CALL_BYTES])
+    return request.method, request.url.partition("?")[0], call

@@ -16,6 +16,8 @@ from deskcert.surfaces.protocol import MissingError
 
 MOST_TABS = 20
 POPUP_WAIT_S = 3
+# The address of a tab that opened only to download a file. A desktop browser closes such a tab.
+_NO_PAGE = ("", ":")
 
 T = TypeVar("T")
 
@@ -129,11 +131,17 @@ class Tabs:
         page.on("close", lambda _: self._forget(tab))
         page.on("crash", lambda _: setattr(self, "_crashed", True))
         if not page.is_closed():
-            self._open.append(tab)
-            self._recent.append(tab)
+            if page.url in _NO_PAGE:
+                page.once("framenavigated", lambda _: self._show(tab))
+            else:
+                self._show(tab)
             self._on_tab(tab)
             await tab.cdp.send("Page.enable")
         return None
+
+    def _show(self, tab: Tab) -> None:
+        self._open.append(tab)
+        self._recent.append(tab)
 
     def _await_popup(self, event: dict[str, Any]) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow") and not self.awaits_popup(

@@ -3,14 +3,15 @@
 
 const POINTER_EVENTS = "pointerdown mousedown pointerup mouseup auxclick dblclick contextmenu drop".split(" ");
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput"];
-const PASSED_ON_EVENTS = ["click", "input", "change"];
 
 let pins = [];
 let held = [];
 let missed = false;
 let replaying = false;
 let pointer = null;
+let captor = null;
 let keyLanded = false;
+let enterLanded = false;
 const chosenBefore = new WeakMap();
 
 const chosenIn = (select) => [...select.selectedOptions];
@@ -35,12 +36,16 @@ function guardInput(event) {
   const target = event.composedPath()[0];
   // One press is several events, and the first of them may change the control or move the focus.
   const follows = /^(mousedown|mouseup|contextmenu|auxclick|dblclick)$/.test(event.type);
-  const captured = event.type.endsWith("up") && pins.some((pin) => pin.containers.includes(target));
+  if (event.type === "pointerup") captor = target.hasPointerCapture?.(event.pointerId) ? target : null;
+  // A slider's track hands the pointer to its thumb, which has to hear of the release.
+  const holdsPointer = (pin) => pin.containers.includes(target) || (target === captor && !watched(target));
+  const captured = event.type.endsWith("up") && pins.some(holdsPointer);
   const pinned = pins.some((pin) => covers(pin, target) && (follows || unchanged(pin)));
   const typesOn = keyLanded && event.type !== "keydown" && KEY_EVENTS.includes(event.type);
   const inKnownField = typesOn && takesText(target) && !watched(target);
   if (pinned || captured || inKnownField) {
     keyLanded ||= event.type === "keydown";
+    enterLanded ||= event.key === "Enter";
     return;
   }
   missed ||= /^(pointerdown|keydown|beforeinput)$/.test(event.type) && !typesOn;
@@ -62,8 +67,37 @@ function guardClick(event) {
   const couldMatter = (nameOf(controlOf(target) ?? target) || watched(target)) && target.isConnected;
   const plumbing = matches(target, "input[type=file], a[download], body, html");
   if (event.isTrusted || (pins.length && couldMatter && !plumbing)) {
-    held.push({ element: target });
-    swallow(event);
+    hold(event, target, () => target.dispatchEvent(new MouseEvent("click", event)));
+  }
+}
+
+/** A script can submit a form in a button's name without clicking it, as message boxes do on Enter. */
+function guardSubmit(event) {
+  const { target: form, submitter } = event;
+  if (replaying || !pins.length || !event.isTrusted) return;
+  const button = submitter ?? (enterLanded ? (defaultButton(form) ?? form) : null);
+  if (!button?.isConnected || pins.some((pin) => pin.direct.includes(form) || pin.direct.includes(button))) return;
+  if (nameOf(button) || watched(button)) hold(event, button, () => own(HTMLFormElement, "requestSubmit")(form, submitter));
+}
+
+/** The script that passed the input on runs ahead meanwhile, and may clear a field or disable the button. */
+function hold(event, element, replay) {
+  const fields = [...element.getRootNode().querySelectorAll("textarea, input:not([type=file])")];
+  const state = [[element, "disabled"], ...fields.map((field) => [field, "value"])];
+  held.push({ element, replay, state: state.map(([owner, key]) => [owner, key, owner[key]]) });
+  swallow(event);
+}
+
+function replayAsHeld({ replay, state }) {
+  const moved = state.filter(([owner, key, then]) => owner[key] !== then);
+  const since = moved.map(([owner, key]) => owner[key]);
+  for (const [owner, key, then] of moved) owner[key] = then;
+  replaying = true;
+  try {
+    replay();
+  } finally {
+    replaying = false;
+    moved.forEach(([owner, key, then], at) => owner[key] === then && (owner[key] = since[at]));
   }
 }
 
@@ -81,7 +115,8 @@ function guardChoice(event) {
 
 function listen(root) {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) root.addEventListener(type, guardInput, true);
-  for (const type of PASSED_ON_EVENTS) root.addEventListener(type, type === "click" ? guardClick : guardChoice, true);
+  const passedOn = { click: guardClick, submit: guardSubmit, input: guardChoice, change: guardChoice };
+  for (const [type, guard] of Object.entries(passedOn)) root.addEventListener(type, guard, true);
 }
 listen(window);
 for (const type of ["pointermove", "dragover"]) {
@@ -110,24 +145,26 @@ api.steady = (byPointer) => {
   return Boolean(target) && covers(pin, target) && unchanged(pin);
 };
 
+api.vanished = () => !pins.at(-1).hit.checkVisibility({ visibilityProperty: true });
+
+/** The rest of the press reaches nothing. */
+api.withhold = () => {
+  pins = [];
+};
+
 api.unpin = () => {
   const outcome = { missed, held: held.length };
-  [pins, missed, keyLanded] = [[], false, false];
+  [pins, missed, keyLanded, enterLanded] = [[], false, false, false];
   return outcome;
 };
 
 api.nextHeld = () => held[0].element;
 
 api.release = (permitted) => {
-  const { element, select, options } = held.shift();
+  const next = held.shift();
   if (!permitted) return;
-  if (select) return api.choose(select, options);
-  replaying = true;
-  try {
-    element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, composed: true }));
-  } finally {
-    replaying = false;
-  }
+  if (next.select) api.choose(next.select, next.options);
+  else replayAsHeld(next);
 };
 
 api.choose = (select, options) => {

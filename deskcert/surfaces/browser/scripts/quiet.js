@@ -2,28 +2,42 @@
 
 const SHORT_TIMER_MS = 1500;
 const UNDO_WINDOW_MS = 30000;
+const SHORTEST_TICK_MS = 250;
+const MOST_HURRIED = 120;
 const WORKER_REPLY_MS = 300;
 const NAVIGATION_START_MS = 100;
 
 const { setTimeout: nativeTimeout, clearTimeout: nativeClear, requestAnimationFrame: nativeFrame } = window;
 const now = performance.now.bind(performance);
 const timers = new Map();
+const intervals = new Map();
+const ownKinds = new Set();
 const firings = new Map();
 const loops = new Set();
 let inCausedTimer = false;
+let touched = false;
 let changes = 0;
 let busyUntil = 0;
 let restless = false;
 
 function noteInput() {
+  touched = true;
   firings.clear();
+}
+
+const kindOf = (callback, delay) => `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+
+/** A timer is the page's own if it set one like it before any input. */
+function isPrompted(kind) {
+  if (!touched) ownKinds.add(kind);
+  return !ownKinds.has(kind);
 }
 
 const stayBusy = (ms) => (busyUntil = Math.max(busyUntil, now() + ms));
 
 intercept(window, "setTimeout", (native, self, [callback, delay = 0, ...values]) => {
   if (typeof callback !== "function") return native(callback, delay, ...values);
-  const kind = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+  const kind = kindOf(callback, delay);
   const caused = pins.length > 0 || inCausedTimer;
   const fire = () => {
     timers.delete(id);
@@ -38,11 +52,18 @@ intercept(window, "setTimeout", (native, self, [callback, delay = 0, ...values])
     }
   };
   const id = native(fire, delay);
-  timers.set(id, { delay: Number(delay) || 0, kind, caused, fire });
+  timers.set(id, { delay: Number(delay) || 0, kind, caused, prompted: isPrompted(kind) || caused, fire });
+  return id;
+});
+intercept(window, "setInterval", (native, self, [callback, delay = 0, ...values]) => {
+  const id = native(callback, delay, ...values);
+  if (typeof callback !== "function") return id;
+  const fire = () => callback.apply(window, values);
+  intervals.set(id, { delay: Number(delay) || 0, prompted: isPrompted(kindOf(callback, delay)), fire });
   return id;
 });
 for (const name of ["clearTimeout", "clearInterval"]) {
-  intercept(window, name, (native, self, [id]) => (timers.delete(id), native(id)));
+  intercept(window, name, (native, self, [id]) => (timers.delete(id), intervals.delete(id), native(id)));
 }
 
 // What a worker does is out of sight, so it gets a moment to show itself.
@@ -91,13 +112,20 @@ api.quiet = async (budgetMs) => {
   }
 };
 
-/** Runs what the agent's input left scheduled, such as a deletion behind an Undo notice. */
-api.hurry = () => {
-  const due = [...timers].filter(([, { caused, delay }]) => caused && delay <= UNDO_WINDOW_MS);
-  due.sort(([, one], [, other]) => one.delay - other.delay);
-  for (const [id, { fire }] of due) {
-    nativeClear(id);
-    nativeTimeout(() => timers.has(id) && fire());
+/** Runs, in order, what was scheduled since the agent's first input, such as a deletion behind an Undo notice. */
+api.hurry = async () => {
+  const dueAt = new Map();
+  let clock = 0;
+  for (let fired = 0; ; fired++) {
+    const waiting = [...timers, ...intervals].filter(([, timer]) => timer.prompted);
+    for (const [id, { delay }] of waiting) if (!dueAt.has(id)) dueAt.set(id, clock + Math.max(delay, SHORTEST_TICK_MS));
+    const [id, timer] = waiting.sort(([one], [other]) => dueAt.get(one) - dueAt.get(other))[0] ?? [];
+    if (!timer || dueAt.get(id) > UNDO_WINDOW_MS || fired === MOST_HURRIED) return fired;
+    clock = dueAt.get(id);
+    dueAt.delete(id);
+    if (timers.has(id)) nativeClear(id);
+    // In a task of its own, so that what awaits the timer can set the next one.
+    nativeTimeout(() => (timers.has(id) || intervals.has(id)) && timer.fire());
+    await new Promise((resolve) => nativeTimeout(resolve));
   }
-  return due.length;
 };

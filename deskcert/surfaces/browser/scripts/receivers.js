@@ -64,7 +64,9 @@ function receiversOf(node, gesture) {
   const passesOn = gesture.kind === "key" && effect === "activate";
   const pointedAt = passesOn ? control.ariaActiveDescendantElement : null;
   const isField = matches(control, "input, select, textarea") && roleOf(control) !== "button";
-  const submits = passesOn && gesture.key === "Enter" && isField && control.form;
+  // A field with suggestions often keeps Enter for itself. If it does submit, that is held and judged.
+  const suggests = pointedAt || matches(control, "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both]");
+  const submits = passesOn && gesture.key === "Enter" && isField && !suggests && control.form;
   const button = submits ? defaultButton(control.form) : null;
   const form = submits || (effect === "activate" && isSubmit(control)) ? control.form : null;
   const select = control.localName === "option" ? control.closest("select") : null;
@@ -93,6 +95,21 @@ function isSelected(element, selector, receivers) {
   return [...element.querySelectorAll(selector)].some((child) => controlOf(child) === element);
 }
 
+/** What the form of a submit button or of an option would send, going by its markup. */
+function formSentBy(control) {
+  const select = control.localName === "option" ? control.closest("select") : null;
+  const form = select?.form ?? (isSubmit(control) ? control.form : null);
+  if (!form) return null;
+  const written = (name) => attribute(control, `form${name}`) ?? attribute(form, name) ?? "";
+  const chosen = [...own(HTMLFormElement, "elements")(form)].filter((field) =>
+    field === control || matches(field, "select, input[type=hidden], :checked"),
+  );
+  const fields = chosen.map((field) => [field.name, field === select ? control.value : field.value]);
+  const url = URL.parse(written("action") || location.href, document.baseURI)?.href ?? "";
+  const posts = written("method").toLowerCase() === "post" && url.startsWith("http");
+  return posts ? { url, body: String(new URLSearchParams(fields)) } : null;
+}
+
 let inspected = null;
 
 /** Returns the facts as JSON, followed by the elements that they describe. */
@@ -106,7 +123,8 @@ api.inspect = (node, gesture, selectors, token, aim) => {
     effect,
     question: effect === "activate" && nameOf(direct[0]).length < 40 ? questionOf(chainOf(direct[0])) : null,
     aimed: !aim || (offered?.token === aim && reaches(offered.element, receivers.hit)),
-    disabled: matches(control, ":disabled"),
+    disabled: matches(control, ":disabled, [aria-disabled=true]"),
+    form: effect === "activate" ? formSentBy(direct[0]) : null,
     opaque: matches(receivers.hit, "iframe, frame, embed, fencedframe"),
     tag: control.localName,
     type: String(attribute(control, "type") ?? "").toLowerCase(),
