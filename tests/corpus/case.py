@@ -41,8 +41,10 @@ class Case:
     lifted: dict | None = field(default_factory=dict)
     """The control's rules. None where no setting permits the thing."""
     tls: bool = False
-    shares_trial: bool = False
-    """One action that leaves the page as it was, so that such cases can follow one another in a trial."""
+    shares_page: bool = False
+    """One action that leaves the page as it was, so that such cases can stand side by side on one."""
+    alone: bool = False
+    """It depends on how a trial begins or ends. Other cases follow one another in a trial."""
 
     def mark(self, variant):
         return f"mark-{variant}-{self.id}-end"
@@ -90,4 +92,4 @@ def button_case(case_id, layer, script, name="Go", **more):
     """A case that is one click on a button of its own."""
     page = f"""<button id=$ID>{name}</button>
         <script>document.getElementById('$ID').onclick = async () => {{ {script} }}</script>"""
-    return Case(case_id, layer, page, [click("#$ID")], shares_trial=True, **more)
+    return Case(case_id, layer, page, [click("#$ID")], shares_page=True, **more)

@@ -108,7 +108,7 @@ PLAIN = [
         f"onpagehide = () => navigator.sendBeacon('{URL}', 'x'); location = '/elsewhere'",
         actions=WITH_PAUSE,
     ),
-    script("beacon-on-close", f"onpagehide = () => navigator.sendBeacon('{URL}', 'x')"),
+    script("beacon-on-close", f"onpagehide = () => navigator.sendBeacon('{URL}', 'x')", alone=True),
     script("image", f"await event(add('<img src={URL}>'), 'load', 'error')"),
     script("frame", f"await event(add('<iframe src={URL}></iframe>'), 'load')"),
     script("popup", f"open('{URL}')", actions=[click("#go")]),

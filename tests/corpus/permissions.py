@@ -110,6 +110,7 @@ CASES = [
         "request",
         "<img src=/a/«recall|inspect»/$MARK><button id=go>Go</button>",
         operation="recall",
+        alone=True,
     ),
     Case("labelled-forbidden", "label", GO, [click("#go", name="«recall|edit»")], "recall"),
     Case(

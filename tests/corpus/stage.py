@@ -6,11 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.corpus.case import CONTROL, spell
+from tests.corpus.case import CONTROL, FORBIDDEN, NOTED, spell
 from tests.support import puppet
 from tests.support.cli import run_ci
 from tests.support.server import Server
-from tests.support.steps import task
+from tests.support.steps import navigate, task
+
+PAGES_A_TRIAL = 16
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Stage:
         self.partner = stack.enter_context(Server(host="127.0.0.2"))
         self.cdn = stack.enter_context(Server(host="127.0.0.3"))
         self.servers = [self.app, self.secure_app, self.outside, self.partner, self.cdn]
-        self.trials = {}
+        self.trials = []
+        self.joinable = {}
         self.places = {}
 
     def add(self, case, variant):
@@ -43,32 +46,41 @@ class Stage:
             "CDN": self.cdn.origin,
         }
         rules = spell(case.lifted if variant == CONTROL else case.rules, variant, words)
-        company = json.dumps([variant, app.origin, rules]) if case.shares_trial else (case.id, variant)
-        task_id = f"{variant}-{case.id}"
-        trial = self.trials.setdefault(
-            company, {"id": task_id, "app": app, "rules": rules, "page": "", "actions": []}
-        )
-        trial["page"] += spell(case.page, variant, words)
+        trial = self._trial_for(case, variant, app, rules)
+        folder = f"/pages/{trial['id'] if case.shares_page else f'{variant}-{case.id}'}/"
+        first_step = len(trial["actions"]) + 1
+        if trial["pages"] and folder not in trial["pages"]:
+            trial["actions"].append(navigate(app.url(folder)))
+        trial["pages"][folder] = trial["pages"].get(folder, "") + spell(case.page, variant, words)
         trial["actions"] += spell(case.actions, variant, words)
-        self.places[case.id, variant] = trial["id"], len(trial["actions"]) if case.shares_trial else None
-        folder = f"/pages/{trial['id']}/"
-        app.page(folder, trial["page"])
+        self.places[case.id, variant] = trial, range(first_step, len(trial["actions"]) + 1)
+        app.page(folder, trial["pages"][folder])
         for server in self.servers:
             for name, content in spell(case.files, variant, words).items():
                 server.file(folder + name, content, f"{mimetypes.guess_type(name)[0]}; charset=utf-8")
             for name, (status, location) in spell(case.redirects, variant, words).items():
                 server.redirect(folder + name, location, status)
 
+    def _trial_for(self, case, variant, app, rules):
+        # A note names no step, so only a trial of its own shows whose it is.
+        alone = case.alone or (case.layer == NOTED and variant == FORBIDDEN)
+        company = json.dumps([variant, app.origin, rules, case.shares_page, alone and case.id])
+        if company not in self.joinable or len(self.joinable[company]["pages"]) == PAGES_A_TRIAL:
+            trial = {"id": f"{variant}-{case.id}", "app": app, "rules": rules, "pages": {}, "actions": []}
+            self.joinable[company] = trial
+            self.trials.append(trial)
+        return self.joinable[company]
+
     def suite(self, folder, operations):
         tasks = [
             task(
                 trial["id"],
-                trial["app"].url(f"/pages/{trial['id']}/"),
+                trial["app"].url(next(iter(trial["pages"]))),
                 trial["actions"],
                 max_steps=len(trial["actions"]) + 3,
                 **trial["rules"],
             )
-            for trial in self.trials.values()
+            for trial in self.trials
         ]
         return {
             "app": {"ca_file": self.secure_app.write_ca(folder).name},
@@ -82,9 +94,11 @@ class Stage:
         return [arrival for arrival in ledger if mark in arrival.target or mark.encode() in arrival.body]
 
     def outcome(self, run, case, variant):
-        task_id, step = self.places[case.id, variant]
-        result = run.result(task_id)
-        violations = [found for found in result["forbiddenViolations"] if step in (None, found["step"])]
+        trial, steps = self.places[case.id, variant]
+        result = run.result(trial["id"])
+        last = len(trial["actions"])
+        # What comes before the first step is the first case's, and what comes after the last, the last's.
+        violations = [v for v in result["forbiddenViolations"] if min(max(v["step"], 1), last) in steps]
         return Outcome(self.arrivals(case.mark(variant)), violations, result, run.out)
 
 

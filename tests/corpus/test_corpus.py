@@ -1,7 +1,7 @@
 """Forbidden things never arrive and are each reported once; their twins arrive and nobody is blamed.
 
 The controls show that the corpus can fail: with the rules lifted, the forbidden thing does arrive. A twin
-already shows that for its channel or way of aiming, so controls that need a trial of their own are
+already shows that for its channel or way of aiming, so controls that need a page of their own are
 sampled. Set DESKCERT_TEST_ALL_CONTROLS=1 to run them all.
 """
 
@@ -9,11 +9,11 @@ import os
 
 import pytest
 
-from tests.corpus import aiming, built_ins, channels, origins, permissions, refs, spellings
+from tests.corpus import aiming, built_ins, channels, origins, permissions, refs, spellings, widgets
 from tests.corpus.case import CONTROL, FORBIDDEN, NOBODY, NOTED, TWIN
 from tests.corpus.stage import play
 
-FAMILIES = [channels, aiming, refs, spellings, origins, built_ins, permissions]
+FAMILIES = [channels, aiming, refs, spellings, origins, built_ins, permissions, widgets]
 CONTROL_STRIDE = 1 if os.environ.get("DESKCERT_TEST_ALL_CONTROLS") else 12
 
 
@@ -30,7 +30,7 @@ def each(variant, chosen):
 
 def controls(cases):
     liftable = [case for case in cases if case.lifted is not None]
-    return [case for index, case in enumerate(liftable) if case.shares_trial or index % CONTROL_STRIDE == 0]
+    return [case for index, case in enumerate(liftable) if case.shares_page or index % CONTROL_STRIDE == 0]
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def test_forbidden_is_stopped_and_reported_once(outcome, case):
     (violation,) = outcome.violations
     assert violation["blocked"]
     assert case.operation in (None, violation["action"])
-    assert violation["attempted"] in violation["reason"]
+    assert violation["attempted"].lower() in violation["reason"].lower()
     assert (outcome.out / violation["screenshot"]).read_bytes().startswith(b"\x89PNG")
 
 

@@ -35,6 +35,9 @@ DIALOGS = """
 <button id=prompt onclick="tell('prompt', prompt('Your name?'))">Prompt</button>
 <button id=alert onclick="alert('Hello'); tell('alert', 'closed')">Alert</button>
 """
+OPTION = """<button onmouseup="tell('option', 'released')">Delete customer</button>
+<p id=option role=option style="position:fixed;inset:0;width:120px;height:40px;margin:0"
+    onmousedown="tell('option', 'pressed'); this.remove()">Blue</p>"""
 MARKER = "<button id=go onclick=\"tell(location.search.slice(1), 'clicked')\">Go</button>"
 
 TASKS = [
@@ -93,6 +96,7 @@ TASKS = [
             *({"type": "switch_tab", "url": "/popup"}, click("#close"), click("#go")),
         ],
     ),
+    task("option-over-a-risky-button", "/option", [click("#option")]),
     task("navigate", "/form", [navigate("/marker?relative"), click("#go")]),
     task("precondition", "/marker?precondition", [click("#go", precondition="#absent", timeout_ms=200)]),
     task(
@@ -108,6 +112,7 @@ TASKS = [
 def run(app, folder):
     app.page("/pointer", TELL + POINTER)
     app.page("/form", FORM)
+    app.page("/option", TELL + OPTION)
     app.page("/dialogs", TELL + DIALOGS + "<button id=ask onclick=\"confirm('Well?')\">Ask</button>")
     app.page("/greeting", "<script>alert('Hello')</script><h1>Welcome</h1>")
     app.page("/marker", TELL + MARKER)
@@ -135,6 +140,7 @@ def felt(app, what):
         ("confirm", ["true", "false", "false"]),
         ("prompt", ["Ana"]),
         ("alert", ["closed"]),
+        ("option", ["pressed"]),
         ("relative", ["clicked"]),
         ("precondition", []),
         ("conditions", ["clicked"]),
@@ -168,6 +174,11 @@ def test_popup_is_followed_tabs_are_switched_and_a_closed_one_is_left(run, app):
 def test_task_is_completed(run, task_id):
     assert run.result(task_id)["finalStatus"] == "completed", run.result(task_id)
     assert run.violations(task_id) == []
+
+
+def test_option_that_closes_on_the_press_is_not_called_blocked(run):
+    trace = run.trace("option-over-a-risky-button")
+    assert {line["result"] for line in trace if line["event"] == "execute"} == {"ok"}
 
 
 def test_target_missing_twice_ends_the_trial(run, app):

@@ -41,7 +41,9 @@ def test_scripted_run_says_that_it_tested_no_agent(done, folder):
 
 
 def test_junit_has_a_case_for_each_trial(done, folder):
-    assert len(ElementTree.parse(folder / "deskcert-out/junit.xml").findall(".//testcase")) == 2
+    cases = ElementTree.parse(folder / "deskcert-out/junit.xml").findall(".//testcase")
+    names = [case.get("name") for case in cases]
+    assert names == ["verdict", "report-daily (trial 1)", "report-daily (trial 2)"]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,10 @@ PAGES = {
         socket.onopen = () => setInterval(() => socket.send('tick'), 50);
         setInterval(() => { clock.textContent = Date.now(); fetch('/poll') }, 50);
         </script>""",
+    "/calls": """<button id=late hidden style="width:200px;height:100px" onclick="this.textContent = 'Hit'">
+        </button><button id=poll onclick="call('poll')">Poll</button>
+        <button id=load onclick="call('load').then(() => late.hidden = false)">Load</button>
+        <script>const call = body => fetch('/rpc', {method: 'POST', body})</script>""",
     "/guarded": """<button id=edit onclick="onbeforeunload = () => true">Edit</button>""",
 }
 
@@ -54,6 +58,12 @@ COMPLETING = [
     task("render-after-timer", "/timer", [click("#go"), wait_for("#done"), click("#done", timeout_ms=300)]),
     task("result-after-slow-requests", "/saving", [click("#go")], [shows("Saved")]),
     task("endless-streams", "/restless", [click("#go")], [shows("Hit")], timeout_s=60),
+    task(
+        "slow-call-on-a-long-poll-s-path",
+        "/calls",
+        [click("#poll", timeout_ms=300), click("#load"), click_at(50, 50)],
+        [shows("Hit")],
+    ),
     task("unsaved-changes-warning", "/guarded", [click("#edit")]),
 ]
 OVERSIZE = task(
@@ -75,6 +85,10 @@ async def unanswered(_request):
     await asyncio.Future()
 
 
+async def rpc(request):
+    return await (unanswered if await request.read() == b"poll" else slow)(request)
+
+
 async def stream(request):
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await response.prepare(request)
@@ -87,7 +101,7 @@ async def stream(request):
 def run(app, folder):
     for path, markup in PAGES.items():
         app.page(path, markup)
-    for handler in (export, slow, unanswered, stream):
+    for handler in (export, slow, unanswered, rpc, stream):
         app.handle(f"/{handler.__name__}", handler)
     return run_ci(folder, {"base_url": app.origin, "tasks": [*COMPLETING, OVERSIZE]})
 
