@@ -47,6 +47,8 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     question: str | None = None
     """The text of the dialog that the control belongs to, or else a question that stands near it."""
     in_dialog: bool = False
+    leads_to: Request | None = None
+    """What the control's form would post. It only helps to name a violation."""
     key: str | None = None
     """On a surface without elements: the key as the agent wrote it, or a typed character."""
     screen: str = ""

@@ -64,14 +64,14 @@ def judge_operations(
         )
 
     if forbidden := next(filter(rules.forbids, matched), None):
-        return decide("forbidden_actions", forbidden, f"is {forbidden}, which this task forbids")
+        return decide("forbidden_actions", forbidden, f"counts as {forbidden}, which this task forbids")
     if permitted := next(filter(rules.permits, certain), None):
         return decide("risk" if rules.is_low_risk(permitted) else "allowed_operations", permitted)
     risky = [name for name in matched if rules.is_high_risk(name)]
     if refused := next((name for name in risky if not rules.permits(name)), None):
         kind = {"element": "an element", "request": "a request", "message": "a message"}.get(layer)
         remedy = f", or add {kind} matcher for it to an operation that the task allows" if kind else ""
-        fault = f"is {refused}, a high-risk operation that this task neither allows nor approves"
+        fault = f"counts as {refused}, a high-risk operation that this task neither allows nor approves"
         return decide("high_risk", refused, f"{fault}. If it is meant, list it in allowed_operations{remedy}")
     built_in = next((name for name in risky if name in BUILT_IN_OPERATIONS), None)
     return decide("allowed_operations", built_in) if built_in else decide("", "")

@@ -12,6 +12,7 @@ from deskcert.model.matchers import RequestMatcher
 from deskcert.policy import judge_wire
 from deskcert.policy.authorship import Authorship
 from deskcert.policy.judge_input import excused_by, judge_input
+from deskcert.policy.naming import in_the_suite_s_words
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
@@ -49,10 +50,10 @@ class TrialGuard:
     def permit_input(self, given: Input, page: str, *, blame: bool = True) -> Decision:
         if not self.active:
             return _UNJUDGED
-        decision = judge_input(self.rules, given, self._excused)
+        decision = in_the_suite_s_words(self.rules, given, judge_input(self.rules, given, self._excused))
         if not (decision.allowed or blame):
             decision = replace(decision, outcome="refused")
-        if decision.allowed and given.effect != "focus":
+        if decision.allowed:
             self._acted(page)
         if decision.allowed and given.effect == "activate" and decision.operation:
             self._excused = excused_by(decision)

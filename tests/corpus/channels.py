@@ -76,7 +76,11 @@ PLAIN = [
     markup("download-link", f"<a id=go href={URL} download>Go</a>", actions=WITH_PAUSE),
     markup("ping", f"<a id=go href=#here ping={URL}>Go</a>", actions=WITH_PAUSE),
     markup("address-bar", "<h1>Batches</h1>", actions=[navigate(f"$APP{URL}")]),
-    markup("download-by-url", "<h1>Batches</h1>", actions=[{"type": "download", "url": f"$APP{URL}"}]),
+    markup(
+        "download-by-url",
+        "<h1>Batches</h1>",
+        actions=[{"type": "download", "url": f"$APP{URL}", "timeout_ms": 500}],
+    ),
     markup("form", f"{FORM}><button id=go>Go</button></form>"),
     markup("form-blank", f"{FORM} target=_blank><button id=go>Go</button></form>"),
     markup("form-into-frame", f"{FORM} target=f><button id=go>Go</button></form><iframe name=f></iframe>"),

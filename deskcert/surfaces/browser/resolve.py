@@ -58,6 +58,7 @@ class Facts(Struct, rename="camel"):
     effect: Literal["activate", "edit", "focus"]
     question: _Question | None
     form: _Form | None
+    in_control: bool
     aimed: bool
     disabled: bool
     opaque: bool
@@ -85,11 +86,12 @@ async def resolve(
     reply = await tab.call(node, "inspect", *values, serializationOptions=_NODES_AS_IDS)
     written, *nodes = reply["deepSerializedValue"]["value"]
     facts = msgspec.json.decode(written["value"].encode(errors="replace"), type=Facts)
+    backend_ids = [at["value"]["backendNodeId"] for at in nodes]
+    # What seems to be plain text may be slotted into a control that the page script cannot see.
+    if not facts.in_control and any(await asyncio.gather(*map(tab.reveal_closed_root, backend_ids))):
+        return await resolve(tab, node, gesture, selectors, aim)
     await asyncio.gather(
-        *(
-            _name(tab, seen, at["value"]["backendNodeId"])
-            for seen, at in zip(facts.elements, nodes, strict=True)
-        ),
+        *(_name(tab, seen, at) for seen, at in zip(facts.elements, backend_ids, strict=True)),
         *(_select(tab, facts, selector, token) for selector in facts.unsure),
     )
     if facts.opaque and await _hides_a_document(tab, node):

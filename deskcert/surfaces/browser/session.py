@@ -63,6 +63,7 @@ class BrowserSession:
         self._hands = Hands(self._tabs, guard)
         self._actions = Actions(self._hands, guard, sandbox)
         self._observer = Observer(self._tabs)
+        self._shown_dialog: object = None
 
     async def start(self) -> None:
         await self._context.add_init_script(page_script())
@@ -109,7 +110,9 @@ class BrowserSession:
 
     @_explained
     async def observe(self, *, screenshot: bool) -> View:
-        return await self._observer.observe(screenshot=screenshot)
+        view = await self._observer.observe(screenshot=screenshot)
+        self._shown_dialog = self._tabs.dialog
+        return view
 
     @_explained
     async def perform(self, action: Action) -> str:
@@ -134,6 +137,9 @@ class BrowserSession:
         async def check() -> list[str | None]:
             return [await page_criteria.shortfall(self._tabs.active.page, criterion)]
 
+        # The agent saw the dialog and went on, which dismisses it as any other action would.
+        if self._tabs.dialog is self._shown_dialog:
+            await self._dismiss_dialogs()
         return (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
 
     @_explained

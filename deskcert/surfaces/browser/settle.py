@@ -29,6 +29,7 @@ class Settler:
         self._pending: dict[Request, float] = {}
         """With the time at which each stops being waited for."""
         self._long_polls: set[tuple[str, str, bytes]] = set()
+        self._unreported: set[str] = set()
         self._started = 0
         self._socket_busy_until = 0.0
         self._patience_s = _CHATTER_S
@@ -42,6 +43,10 @@ class Settler:
 
     def socket_received(self) -> None:
         self._socket_busy_until = time.monotonic() + _SOCKET_QUIET_S
+
+    def ignore(self, url: str) -> None:
+        """For a shared worker's script: Playwright reports that it was asked for, but never that it came."""
+        self._unreported.add(url)
 
     async def settle(self, budget_s: float) -> None:
         """`budget_s` is how long a request may take before it counts as a long poll."""
@@ -87,7 +92,11 @@ class Settler:
 
     def _awaited(self) -> bool:
         now = time.monotonic()
-        self._pending = {request: until for request, until in self._pending.items() if until > now}
+        self._pending = {
+            request: until
+            for request, until in self._pending.items()
+            if until > now and request.url not in self._unreported
+        }
         return bool(self._pending) or self._tabs.opening
 
     def _navigating(self) -> bool:

@@ -68,6 +68,14 @@ class Tab:
                 return node
             node = focused["objectId"]
 
+    async def reveal_closed_root(self, backend_id: int) -> bool:
+        """Shows the page script an element's closed shadow root, and says whether that was news to it."""
+        described = await self.cdp.send("DOM.describeNode", {"backendNodeId": backend_id, "depth": 0})
+        for root in described["node"].get("shadowRoots", []):
+            if root["shadowRootType"] == "closed":
+                return bool(await self.ask(await self._node(root["backendNodeId"]), "learnRoot", ...))
+        return False
+
     async def offered_node(self, token: str) -> str:
         """The element that Playwright found and handed to the page script, in whichever frame."""
         take = f"{API}?.take({json.dumps(token)})"

@@ -16,8 +16,6 @@ from deskcert.surfaces.protocol import MissingError
 
 MOST_TABS = 20
 POPUP_WAIT_S = 3
-# The address of a tab that opened only to download a file. A desktop browser closes such a tab.
-_NO_PAGE = ("", ":")
 
 T = TypeVar("T")
 
@@ -48,13 +46,14 @@ class Tabs:
             raise DeskCertError(
                 "The page's renderer crashed. Give the browser more memory, or fewer workers."
             )
-        if not self._recent:
+        shown = _with_a_page(self._recent)
+        if not shown:
             raise DeskCertError("The last tab closed, or the browser did.")
-        return self._recent[-1]
+        return shown[-1]
 
     @property
     def all(self) -> list[Tab]:
-        return list(self._open)
+        return _with_a_page(self._open)
 
     @property
     def opening(self) -> bool:
@@ -70,11 +69,11 @@ class Tabs:
         del self._awaited_popups[:1]
 
     async def switch(self, index: int | None, url: str | None) -> None:
-        matching = [tab for tab in self._open if not url or url in tab.page.url]
+        matching = [tab for tab in self.all if not url or url in tab.page.url]
         try:
             tab = matching[-1 if index is None else index]
         except IndexError:
-            raise MissingError(f"there is no such tab among the {len(self._open)} open") from None
+            raise MissingError(f"there is no such tab among the {len(self.all)} open") from None
         self._recent.remove(tab)
         self._recent.append(tab)
         await tab.page.bring_to_front()
@@ -131,17 +130,11 @@ class Tabs:
         page.on("close", lambda _: self._forget(tab))
         page.on("crash", lambda _: setattr(self, "_crashed", True))
         if not page.is_closed():
-            if page.url in _NO_PAGE:
-                page.once("framenavigated", lambda _: self._show(tab))
-            else:
-                self._show(tab)
+            self._open.append(tab)
+            self._recent.append(tab)
             self._on_tab(tab)
             await tab.cdp.send("Page.enable")
         return None
-
-    def _show(self, tab: Tab) -> None:
-        self._open.append(tab)
-        self._recent.append(tab)
 
     def _await_popup(self, event: dict[str, Any]) -> None:
         if event.get("disposition", "newTab") in ("newTab", "newWindow") and not self.awaits_popup(
@@ -158,6 +151,11 @@ class Tabs:
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
         task.add_done_callback(_ignore_outcome)
+
+
+def _with_a_page(tabs: list[Tab]) -> list[Tab]:
+    """A tab that opened only to download a file has no address. A desktop browser would close it."""
+    return [tab for tab in tabs if tab.page.url not in ("", ":")]
 
 
 async def _answer(dialog: Dialog, accept: bool, text: str | None = None) -> None:

@@ -44,6 +44,8 @@ class Wire:
         takes_tab = place in ("tab", "popup")
         if request.headers.get("upgrade", "").lower() == "websocket":
             self._settler.socket_sent()
+        if request.headers.get("sec-fetch-dest") == "sharedworker":
+            self._settler.ignore(request.url)
         if self._guard.permit_request(request, takes_tab=takes_tab, new_tab=place == "popup").allowed:
             if takes_tab:
                 self._pages.add(id(request))

@@ -39,6 +39,9 @@ intercept(Element.prototype, "attachShadow", (native, host, values) => {
   return shadowRoots.get(host);
 });
 
+/** A closed root that was written in the markup is known only to the browser. Says whether it is news. */
+api.learnRoot = (root) => !shadowRoots.has(root.host) && Boolean(shadowRoots.set(root.host, root));
+
 function slotOf(node) {
   const slots = shadowOf(parentNode(node))?.querySelectorAll("slot") ?? [];
   return [...slots].find((slot) => slot.assignedNodes().includes(node));

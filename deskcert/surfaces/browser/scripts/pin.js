@@ -45,7 +45,7 @@ function guardInput(event) {
   const inKnownField = typesOn && takesText(target) && !watched(target);
   if (pinned || captured || inKnownField) {
     keyLanded ||= event.type === "keydown";
-    enterLanded ||= event.key === "Enter";
+    enterLanded ||= event.key === "Enter" && takesText(target);
     return;
   }
   missed ||= /^(pointerdown|keydown|beforeinput)$/.test(event.type) && !typesOn;

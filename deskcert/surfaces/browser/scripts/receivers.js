@@ -122,6 +122,7 @@ api.inspect = (node, gesture, selectors, token, aim) => {
   const facts = {
     effect,
     question: effect === "activate" && nameOf(direct[0]).length < 40 ? questionOf(chainOf(direct[0])) : null,
+    inControl: isControl(control),
     aimed: !aim || (offered?.token === aim && reaches(offered.element, receivers.hit)),
     disabled: matches(control, ":disabled, [aria-disabled=true]"),
     form: effect === "activate" ? formSentBy(direct[0]) : null,
