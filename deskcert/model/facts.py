@@ -49,6 +49,8 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     in_dialog: bool = False
     second_hand: bool = False
     """The page passed it on from the control that was aimed at."""
+    leads_to: Request | None = None
+    """What the control's form would post. It only helps to name a violation."""
     key: str | None = None
     """On a surface without elements: the key as the agent wrote it, or a typed character."""
     screen: str = ""

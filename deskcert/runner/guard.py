@@ -22,6 +22,7 @@ from deskcert.policy.judge_file import judge_file
 from deskcert.policy.judge_granted import judge_granted
 from deskcert.policy.judge_input import excused_by, is_approximate, judge_input
 from deskcert.policy.judge_tier import judge_reach, saves_draft
+from deskcert.policy.naming import in_the_suite_s_words
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
@@ -100,7 +101,7 @@ class TrialGuard:
             decision = self._review(decision, given)
         elif not decision.allowed:
             decision = replace(decision, outcome="refused")
-        if decision.allowed and given.effect != "focus" and self._by_agent:
+        if decision.allowed and self._by_agent:
             self._acted(page)
         if decision.allowed and given.effect == "activate":
             self.activated_at = self._recorder.step if self._by_agent else self.activated_at
@@ -108,7 +109,7 @@ class TrialGuard:
             if decision.operation:
                 # An approval covers one confirmation by itself, and must not excuse a second.
                 self.excused = frozenset() if self.approvals.grant else excused_by(decision)
-        return self._decided(decision)
+        return self._decided(in_the_suite_s_words(self.rules, given, decision))
 
     def permit_address(self, url: str, page: str) -> Decision:
         if not self.active:

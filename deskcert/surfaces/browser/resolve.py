@@ -10,7 +10,7 @@ from msgspec import Struct
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.facts import Element, Input
+from deskcert.model.facts import Element, Input, Request
 from deskcert.surfaces.browser.locate import is_bad_selector
 from deskcert.surfaces.browser.tab import API, Tab
 from deskcert.surfaces.protocol import StepError
@@ -41,11 +41,24 @@ class _Question(Struct):
     modal: bool
 
 
+class _Form(Struct):
+    url: str
+    body: str
+
+    def request(self) -> Request:
+        headers = {"content-type": "application/x-www-form-urlencoded"}
+        return Request(
+            method="POST", url=self.url.partition("#")[0], headers=headers, body=self.body.encode()
+        )
+
+
 class Facts(Struct, rename="camel"):
     """What `api.inspect` of scripts/receivers.js finds."""
 
     effect: Literal["activate", "edit", "focus"]
     question: _Question | None
+    form: _Form | None
+    in_control: bool
     aimed: bool
     disabled: bool
     opaque: bool
@@ -73,11 +86,12 @@ async def resolve(
     reply = await tab.call(node, "inspect", *values, serializationOptions=_NODES_AS_IDS)
     written, *nodes = reply["deepSerializedValue"]["value"]
     facts = msgspec.json.decode(written["value"].encode(errors="replace"), type=Facts)
+    backend_ids = [at["value"]["backendNodeId"] for at in nodes]
+    # What seems to be plain text may be slotted into a control that the page script cannot see.
+    if not facts.in_control and any(await asyncio.gather(*map(tab.reveal_closed_root, backend_ids))):
+        return await resolve(tab, node, gesture, selectors, aim)
     await asyncio.gather(
-        *(
-            _name(tab, seen, at["value"]["backendNodeId"])
-            for seen, at in zip(facts.elements, nodes, strict=True)
-        ),
+        *(_name(tab, seen, at) for seen, at in zip(facts.elements, backend_ids, strict=True)),
         *(_select(tab, facts, selector, token) for selector in facts.unsure),
     )
     if facts.opaque and await _hides_a_document(tab, node):
@@ -89,6 +103,7 @@ async def resolve(
         question=facts.question.text if facts.question else None,
         second_hand=gesture.words == "input passed on to",
         in_dialog=bool(facts.question and facts.question.modal),
+        leads_to=facts.form.request() if facts.form else None,
     )
     return Resolved(tab, node, token, facts, given)
 

@@ -1,6 +1,7 @@
 """Waits until a page has finished reacting, by its state. Nothing endless is waited for twice."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,7 @@ _BODY_S = 1.0
 _SOCKET_REPLY_S = 0.6
 _SOCKET_QUIET_S = 0.25
 _CHATTER_S = 2.0
+_CALL_BYTES = 80
 _STREAMS = ("eventsource", "media", "websocket", "ping")
 
 
@@ -26,7 +28,8 @@ class Settler:
         self._tabs = tabs
         self._pending: dict[Request, float] = {}
         """With the time at which each stops being waited for."""
-        self._long_polls: set[str] = set()
+        self._long_polls: set[tuple[str, str, bytes]] = set()
+        self._unreported: set[str] = set()
         self._started = 0
         self._socket_busy_until = 0.0
         self._patience_s = _CHATTER_S
@@ -40,6 +43,10 @@ class Settler:
 
     def socket_received(self) -> None:
         self._socket_busy_until = time.monotonic() + _SOCKET_QUIET_S
+
+    def ignore(self, url: str) -> None:
+        """For a shared worker's script: Playwright reports that it was asked for, but never that it came."""
+        self._unreported.add(url)
 
     async def settle(self, budget_s: float) -> None:
         """`budget_s` is how long a request may take before it counts as a long poll."""
@@ -85,7 +92,11 @@ class Settler:
 
     def _awaited(self) -> bool:
         now = time.monotonic()
-        self._pending = {request: until for request, until in self._pending.items() if until > now}
+        self._pending = {
+            request: until
+            for request, until in self._pending.items()
+            if until > now and request.url not in self._unreported
+        }
         return bool(self._pending) or self._tabs.opening
 
     def _navigating(self) -> bool:
@@ -114,5 +125,7 @@ class Settler:
         }
 
 
-def _route(request: Request) -> str:
-    return f"{request.method} {request.url.partition('?')[0]}"
+def _route(request: Request) -> tuple[str, str, bytes]:
+    """GraphQL and RPC calls share a path and differ in their bodies. A poll's differ only in numbers."""
+    call = re.sub(rb"\d+", b"", (request.post_data_buffer or b"")[:_CALL_BYTES])
+    return request.method, request.url.partition("?")[0], call
