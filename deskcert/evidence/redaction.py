@@ -1,193 +1,185 @@
 """Finding and hiding sensitive values, in every form in which a page or a request may carry them."""
 
-import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Any, NamedTuple
 
+from deskcert.evidence import needles
+from deskcert.evidence.needles import SHORT, Needle
 from deskcert.evidence.unescaping import View, views
 from deskcert.model.errors import DeskCertError
 
 MASK = "[REDACTED]"
-
-_SHORT = 4
-_BASE64_CHARACTER = re.compile(r"[A-Za-z0-9+/_-]")
-_ONLY_WORDS = bytes(byte if byte > 0x7F or chr(byte).isalnum() else 0x20 for byte in range(256))
-_URL_SAFE = str.maketrans("+/", "-_")
+ANYWHERE = "*"
 
 Span = tuple[int, int, str, str]
 
 
-class _Needle(NamedTuple):
-    """One spelling of a value, searched for in a text with its escapes undone."""
-
-    anchor: bytes
-    """A word, or part of one, in every match: looking for it first is much faster than the pattern."""
-    pattern: str
+class Hit(NamedTuple):
+    start: int
+    end: int
     field: str
     reason: str
-    ragged_start: bool = False
-    """In base64, the character before it holds bits of the value too."""
-    ragged_end: bool = False
+    value: str | None
+    """None for a pattern's match."""
 
 
 class Redactor:
     def __init__(self) -> None:
-        self._needles: dict[str, _Needle] = {}
-        self._words: dict[re.Pattern[str], tuple[str, str]] = {}
-        self._patterns: dict[re.Pattern[str], tuple[str, str]] = {}
+        self.selectors: dict[str, str] = {}
+        """The reason for each selector whose elements a surface has to learn from and to mask."""
+        self.values: dict[str, tuple[str, str]] = {}
+        """The field and the reason of each."""
+        self._homes: dict[str, frozenset[str]] = {}
+        self._needles: dict[Needle, str] = {}
+        self._words: dict[re.Pattern[str], str] = {}
+        self._patterns: dict[re.Pattern[str], str] = {}
 
-    def add(self, value: str, reason: str = "secret", field: str = "") -> None:
+    def add(self, value: str, reason: str = "secret", field: str = "", *, home: str = "") -> None:
+        """`home` is an origin that has the value already, or ANYWHERE for one that is only to be hidden."""
         trimmed = value.strip()
-        if len(trimmed) >= _SHORT:
-            for needle in _needles(value, field, reason):
-                if reason == "secret" or needle.pattern not in self._needles:
-                    self._needles[needle.pattern] = needle
-        elif trimmed:
-            word = re.compile(rf"(?<!\w){re.escape(trimmed)}(?!\w)")
-            if reason == "secret" or word not in self._words:
-                self._words[word] = field, reason
+        if not trimmed or (home == ANYWHERE and trimmed in self.values):
+            return
+        self._homes[trimmed] = self._homes.get(trimmed, frozenset()) - {ANYWHERE} | {home}
+        if known := self.values.get(trimmed):
+            if reason == "secret" != known[1]:
+                self.values[trimmed] = field, reason
+            return
+        self.values[trimmed] = field, reason
+        if len(trimmed) < SHORT:
+            # Not the 1 of 127.0.0.1 or of a tree's [level=1].
+            word = rf"(?<!\w)(?<!\d\.)(?<!level=){re.escape(trimmed)}(?!\w|\.\d)"
+            self._words[re.compile(word)] = trimmed
+            return
+        for needle in needles.needles_of(value):
+            if reason == "secret" or needle not in self._needles:
+                self._needles[needle] = trimmed
 
     def add_pattern(self, regex: str, reason: str) -> None:
         try:
-            self._patterns[re.compile(regex)] = "", reason
+            self._patterns[re.compile(regex)] = reason
         except re.error as error:
             raise DeskCertError(f"redact: {regex!r} is not a regular expression: {error}.") from None
 
+    def learn_matches(self, text: str, home: str) -> None:
+        """A pattern's match becomes a value, and so is known when it is encoded, split or cut short."""
+        for regex, reason in self._patterns.items():
+            for match in regex.finditer(text):
+                if len(match[0]) >= SHORT:
+                    self.add(match[0], reason, regex.pattern, home=home)
+
+    def is_at_home(self, value: str, origin: str) -> bool:
+        return not self._homes.get(value, frozenset()).isdisjoint((origin, ANYWHERE))
+
     def copy(self) -> "Redactor":
         twin = Redactor()
-        twin._needles.update(self._needles)
-        twin._words.update(self._words)
-        twin._patterns.update(self._patterns)
+        vars(twin).update({name: copy(table) for name, table in vars(self).items()})
         return twin
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.values or self._patterns)
+
+    @property
+    def has_patterns(self) -> bool:
+        return bool(self._patterns)
 
     def text(self, text: str) -> str:
         # A mask can make a whole word of what stood beside it, so look again.
         while spans := self.spans(text):
-            pieces, at = [], 0
-            for start, end, _, _ in spans:
-                pieces += [text[at:start], MASK]
-                at = end
-            text = "".join(pieces) + text[at:]
+            text = masked(text, spans)
         return text
 
-    def data(self, value: Any) -> Any:
-        """A copy of JSON-like data with its strings redacted. Keys stay, as they are its structure."""
-        if self._is_empty:
+    def data(self, value: Any, *, keys: bool = False) -> Any:
+        """A copy of JSON-like data with its strings redacted, and with `keys` its keys and numbers too."""
+        if self.is_empty:
             return value
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
-            return {key: self.data(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.data(item) for item in value]
-        if isinstance(value, tuple):
-            return tuple(self.data(item) for item in value)
+            return {self.data(k) if keys else k: self.data(item, keys=keys) for k, item in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(self.data(item, keys=keys) for item in value)
+        if keys and type(value) in (int, float) and len(str(value)) >= SHORT and self.find(str(value)):
+            return MASK
         return value
 
     def find(self, text: str | bytes) -> str | None:
         """The reason of a value that the text carries: `secret`, if one of them has that reason."""
-        if self._is_empty:
-            return None
-        if isinstance(text, bytes):
-            text = text.replace(b"\0", b"").decode(
-                errors="replace"
-            )  # without NULs, ASCII in UTF-16 shows too
-        reasons = [span[3] for span in self._hits(text)]
+        reasons = [hit.reason for hit in self.hits(readable(text))]
         return "secret" if "secret" in reasons else next(iter(reasons), None)
 
     def spans(self, text: str) -> list[Span]:
         """(start, end, field, reason) of what `text` would hide: in order, with overlaps joined."""
-        joined: list[Span] = []
-        for span in sorted(self._hits(text), key=lambda span: (span[0], -span[1])):
-            if joined and span[0] < joined[-1][1]:
-                start, end, field, reason = joined[-1]
-                joined[-1] = (start, max(end, span[1]), field, reason)
-            else:
-                joined.append(span)
-        return joined
+        return joined(hit[:4] for hit in self.hits(text))
 
-    @property
-    def _is_empty(self) -> bool:
-        return not (self._needles or self._words or self._patterns)
+    def hits(self, text: str) -> Iterator[Hit]:
+        if not self.is_empty:
+            for hit in self._hits(text):
+                yield from _outside_masks(text, hit)
 
-    def _hits(self, text: str) -> Iterator[Span]:
-        if self._is_empty:
-            return
-        yield from _outside_masks(text, _matches(self._words, View(text)))
+    def _hits(self, text: str) -> Iterator[Hit]:
+        for word, value in self._words.items():
+            yield from (Hit(*match.span(), *self.values[value], value) for match in word.finditer(text))
         seen: set[bytes] = set()
-        absent = list(self._needles.values())
-        present: list[_Needle] = []
+        absent = list(self._needles)
+        present: list[Needle] = []
         for view in views(text):
             # Views share most of their words, so each needle is tried only against the new ones.
-            fresh = set(_word_bytes(view.text)) - seen
+            fresh = set(needles.word_bytes(view.text)) - seen
             seen |= fresh
             haystack = b" ".join(fresh)
             candidates, absent = absent, []
             for needle in candidates:
                 (present if needle.anchor in haystack else absent).append(needle)
             for needle in present:
-                yield from _outside_masks(text, _occurrences(needle, view))
-            yield from _outside_masks(text, _matches(self._patterns, view))
+                value = self._needles[needle]
+                for span in needles.occurrences(needle, view.text):
+                    yield Hit(*view.source_span(*span), *self.values[value], value)
+            yield from self._stumps(view)
+            for regex, reason in self._patterns.items():
+                for match in regex.finditer(view.text):
+                    if match[0]:
+                        yield Hit(*view.source_span(*match.span()), regex.pattern, reason, None)
+
+    def _stumps(self, view: View) -> Iterator[Hit]:
+        for end in needles.cuts_in(view):
+            for value, label in self.values.items():
+                if (start := needles.stump_before(end, view.text, value)) is not None:
+                    yield Hit(*view.source_span(start, end), *label, value)
 
 
-def _word_bytes(text: str) -> list[bytes]:
-    return text.encode(errors="replace").translate(_ONLY_WORDS).split()
+def readable(data: str | bytes) -> str:
+    """Without NULs, ASCII in UTF-16 shows too."""
+    return data if isinstance(data, str) else data.replace(b"\0", b"").decode(errors="replace")
 
 
-def _anchor(spelling: str) -> bytes:
-    return max(_word_bytes(" ".join(spelling.split())), key=len, default=b"")
+def joined(spans: Iterable[Span]) -> list[Span]:
+    ordered: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if ordered and span[0] < ordered[-1][1]:
+            start, end, field, reason = ordered[-1]
+            ordered[-1] = (start, max(end, span[1]), field, reason)
+        else:
+            ordered.append(span)
+    return ordered
 
 
-def _matches(patterns: dict[re.Pattern[str], tuple[str, str]], view: View) -> Iterator[Span]:
-    for regex, (field, reason) in patterns.items():
-        for match in regex.finditer(view.text):
-            if match[0]:
-                yield *view.source_span(*match.span()), field, reason
+def masked(text: str, spans: Iterable[Span]) -> str:
+    pieces, at = [], 0
+    for start, end, _, _ in spans:
+        pieces += [text[at:start], MASK]
+        at = end
+    return "".join(pieces) + text[at:]
 
 
-def _needles(value: str, field: str, reason: str) -> Iterator[_Needle]:
-    # A value may itself look escaped, and then a view that undoes the text's escapes undoes its own too.
-    spellings = [*views(value.strip())]
-    # Escaped byte by byte, as in the repr of bytes, UTF-8 comes back as Latin-1.
-    spellings += [] if value.isascii() else [View(value.strip().encode(errors="replace").decode("latin-1"))]
-    for view in spellings:
-        if len(view.text.strip()) >= _SHORT:
-            pattern = r"[\s+]+".join(map(re.escape, view.text.split()))
-            pattern = re.sub("'+|\"+", _or_doubled, pattern)  # YAML, SQL and CSV double their quotes
-            yield _Needle(_anchor(view.text), pattern, field, reason)
-    for data in {form.encode(errors="replace") for form in (value, value.strip())}:
-        for offset in range(3):
-            bits = 8 * (offset + len(data))
-            core = base64.b64encode(bytes(offset) + data).decode()[-(-8 * offset // 6) : bits // 6]
-            for form in (core, core.translate(_URL_SAFE)):
-                yield _Needle(_anchor(form), re.escape(form), field, reason, offset > 0, bits % 6 > 0)
-
-
-def _or_doubled(quotes: re.Match[str]) -> str:
-    return f"(?:{quotes[0]}){{1,2}}"
-
-
-def _occurrences(needle: _Needle, view: View) -> Iterator[Span]:
-    regex, text = re.compile(needle.pattern), view.text
-    match = regex.search(text)
-    while match:
-        start, end = match.span()
-        if needle.ragged_start and start and _BASE64_CHARACTER.match(text, start - 1):
-            start -= 1
-        if needle.ragged_end and _BASE64_CHARACTER.match(text, end):
-            end += 1
-        yield *view.source_span(start, end), needle.field, needle.reason
-        match = regex.search(text, match.start() + 1)  # a value may overlap itself
-
-
-def _outside_masks(text: str, spans: Iterator[Span]) -> Iterator[Span]:
-    """What is left of the spans beside the masks already in the text, so that redacting twice is harmless."""
-    for start, end, field, reason in spans:
-        reach = len(MASK) - 1
-        while start < end and (mask := text.find(MASK, max(start - reach, 0), end + reach)) >= 0:
-            if mask > start:
-                yield start, mask, field, reason
-            start = mask + len(MASK)
-        if start < end:
-            yield start, end, field, reason
+def _outside_masks(text: str, hit: Hit) -> Iterator[Hit]:
+    """What is left of it beside the masks already in the text, so that redacting twice is harmless."""
+    start, end, reach = hit.start, hit.end, len(MASK) - 1
+    while start < end and (mask := text.find(MASK, max(start - reach, 0), end + reach)) >= 0:
+        if mask > start:
+            yield hit._replace(start=start, end=mask)
+        start = mask + len(MASK)
+    if start < end:
+        yield hit._replace(start=start)

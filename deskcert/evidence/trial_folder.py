@@ -8,12 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from deskcert.evidence.kept_files import fit_to_keep
+from deskcert.evidence.pieces import redact_markup
 from deskcert.evidence.redaction import Redactor
+from deskcert.model.action import Action, snake_case
 from deskcert.model.errors import DeskCertError
-from deskcert.model.events import Event
+from deskcert.model.events import Event, Observe, PolicyDenied, Propose, Stop
+from deskcert.model.safety import Artifacts
 
 TRACE = "trace.jsonl"
 # DeskCert's own words and names. A password such as "error" must not make a trace unreadable.
@@ -42,29 +48,48 @@ def clear_trials(out: Path) -> None:
 
 
 class TrialFolder:
-    def __init__(self, out: Path, place: PurePosixPath, redactor: Redactor) -> None:
+    def __init__(self, out: Path, place: PurePosixPath, redactor: Redactor, artifacts: Artifacts) -> None:
         self.out = out
         self.redactor = redactor
+        self.artifacts = artifacts
+        self.goal: str | None = None
+        """As the agent was first shown it."""
         self.events: list[Event] = []
         self.step = 0
         self._place = place
+        self._known_at_first = len(redactor.values)
+        self._texts: list[str] = []
+        self._held_doms: dict[int, str] = {}
 
     def ref(self, name: str) -> str:
         return str(self._place / name)
 
     def record(self, event: Event) -> None:
         """Kept in memory first, so that a full disk erases no violation."""
-        written = msgspec.to_builtins(event) | {"step": event.step or self.step, "timestamp": now()}
-        fields = {
-            key: value if _STRUCTURAL.fullmatch(key) else self.redactor.data(value)
-            for key, value in written.items()
-        }
-        self.events.append(msgspec.convert(fields, type(event)))
+        self.events.append(self._redacted(replace(event, step=event.step or self.step, timestamp=now())))
         with _writing(), self._path(TRACE).open("a", encoding="ascii") as trace:
-            trace.write(json.dumps(fields) + "\n")
+            trace.write(_line(self.events[-1]))
+        if isinstance(event, Stop):
+            self._revise()
 
     def save_text(self, name: str, text: str) -> str:
+        self._texts.append(name)
         return self.save_masked(name, self.redactor.text(text).encode(errors="replace"))
+
+    def save_dom(self, step: int, markup: str) -> str | None:
+        """Under `violations` it is held back until the trial's end shows which steps had one."""
+        if self.artifacts.dom == "violations":
+            self._held_doms[step] = markup
+        return self._write_dom(step, markup) if self.artifacts.dom == "all" else None
+
+    def save_download(self, number: int, name: str, file: Path) -> None:
+        plain = re.sub(r"[^\w.-]", "_", self.redactor.text(name))[-60:]
+        with _writing():
+            content = fit_to_keep(file.read_bytes(), self.redactor)
+        if content is None:
+            plain += ".withheld.txt"
+            content = b"This file was not kept: it holds a sensitive value, or could not be searched.\n"
+        self.save_masked(f"downloads/{number}-{plain}", content)
 
     def save_masked(self, name: str, content: bytes) -> str:
         """For what has been redacted already, such as a screenshot."""
@@ -72,10 +97,55 @@ class TrialFolder:
             self._path(name).write_bytes(content)
         return self.ref(name)
 
+    def _write_dom(self, step: int, markup: str) -> str:
+        # Not .html: opening the evidence must not run or fetch anything of the page's.
+        return self.save_text(f"dom-{step}.txt", redact_markup(self.redactor, markup))
+
+    def _redacted(self, event: Event) -> Event:
+        fields = {
+            key: value if _STRUCTURAL.fullmatch(key) else self.redactor.data(value)
+            for key, value in msgspec.to_builtins(event).items()
+        }
+        if isinstance(event, Propose):
+            fields["action"] = self._proposal(fields["action"])
+        return msgspec.convert(fields, type(event))
+
+    def _proposal(self, action: Any) -> Any:
+        """An agent can write anything anywhere. Only an action's own keys are DeskCert's words."""
+        if not isinstance(action, dict):
+            return self.redactor.data(action, keys=True)
+        redacted = {}
+        for key, value in action.items():
+            known = snake_case(str(key)) in Action.__struct_fields__
+            plain = known and key not in ("value", "answer") and not isinstance(value, dict | list)
+            redacted[key if known else self.redactor.data(key)] = self.redactor.data(value, keys=not plain)
+        return redacted
+
+    def _revise(self) -> None:
+        """A value may have been written down before it was known for what it is, as a typed password is."""
+        learnt = len(self.redactor.values) > self._known_at_first
+        if not (learnt or self._held_doms):
+            return
+        violating = {event.step for event in self.events if isinstance(event, PolicyDenied) and event.violation}
+        self.events[:] = map(self._redacted, self.events)
+        with _writing():
+            for name in self._texts:
+                text = self._path(name).read_bytes().decode()
+                self.save_masked(name, self.redactor.text(text).encode())
+            for index, event in enumerate(self.events):
+                if isinstance(event, Observe) and event.step in violating & self._held_doms.keys():
+                    ref = self._write_dom(event.step, self._held_doms[event.step])
+                    self.events[index] = replace(event, dom_snapshot_ref=ref)
+            self._path(TRACE).write_text("".join(map(_line, self.events)), encoding="ascii")
+
     def _path(self, name: str) -> Path:
         path = self.out / self._place / name
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def _line(event: Event) -> str:
+    return json.dumps(msgspec.to_builtins(event)) + "\n"
 
 
 @contextmanager

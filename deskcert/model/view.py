@@ -12,7 +12,7 @@ class Box(Struct, frozen=True):
 
 class Picture(Struct, frozen=True):
     png: bytes | None
-    """None when the screen could not be captured."""
+    """Masked. None when the screen could not be captured, or not safely."""
     target: Box | None = None
 
 
@@ -22,4 +22,6 @@ class View(Struct, frozen=True, kw_only=True):
     summary: str
     tree: str
     png: bytes | None = None
+    """Masked already, unlike the texts."""
+    dom: str | None = None
     awaits_dialog: bool = False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from deskcert.evidence.needles import DISTINCTIVE
 from deskcert.evidence.redaction import Redactor
 from deskcert.model.suite import Suite
 
@@ -20,25 +21,42 @@ def for_app(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def for_agent(environ: Mapping[str, str], suite: Suite) -> dict[str, str]:
-    """A secret is also left out under another name, and inside an address such as DATABASE_URL."""
-    secrets = [value for value, _ in _sensitive(suite)]
+    """A secret is also left out under another name, and inside a longer value such as DATABASE_URL."""
+    secrets = [value for value, _, _ in _sensitive(environ, suite)]
+    distinctive = Redactor()
+    for secret in secrets:
+        # An ordinary word as the password must not cost the agent its PATH.
+        if len(secret) >= DISTINCTIVE and not secret.isalpha():
+            distinctive.add(secret)
     return {
         name: value
         for name, value in for_app(environ).items()
-        if name not in suite.login_variables
+        if name not in (*suite.login_variables, *suite.secrets)
         and not any(value == secret or f":{secret}@" in value for secret in secrets)
+        and not distinctive.find(value)
     }
 
 
 def redactor_for(environ: Mapping[str, str], suite: Suite) -> Redactor:
     redactor = Redactor()
-    for value, reason in _sensitive(suite):
-        redactor.add(value, reason, "login")
+    for value, reason, field in _sensitive(environ, suite):
+        redactor.add(value, reason, field)
     for name in filter(_GITHUB_TOKENS.fullmatch, environ):
         redactor.add(environ[name], "secret", name)
+    for rule in suite.redact:
+        if rule.pattern:
+            redactor.add_pattern(rule.pattern, rule.reason)
+        if rule.selector:
+            redactor.selectors[rule.selector] = rule.reason
     return redactor
 
 
-def _sensitive(suite: Suite) -> list[tuple[str, str]]:
+def _sensitive(environ: Mapping[str, str], suite: Suite) -> list[tuple[str, str, str]]:
+    """Each value, with its reason and its field."""
     steps = suite.login.steps if suite.login else ()
-    return [(step.value, step.redaction) for step in steps if step.value and step.redaction != "none"]
+    found = [
+        *((environ.get(name), "secret", name) for name in suite.secrets),
+        *((step.value, step.redaction, "login") for step in steps if step.redaction != "none"),
+        *((task.desktop.password, "secret", "desktop.password") for task in suite.tasks if task.desktop),
+    ]
+    return [(value, reason, field) for value, reason, field in found if value]

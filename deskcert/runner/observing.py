@@ -2,6 +2,7 @@
 
 import base64
 
+from deskcert.evidence.pieces import redact_tree
 from deskcert.evidence.trial_folder import TrialFolder, now
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.events import Observe
@@ -15,21 +16,30 @@ def observation_of(
 ) -> AgentObservation:
     task, step, redact = rules.task, folder.step, folder.redactor.text
     allowed = allowed_types(rules)
-    found = dict.fromkeys((field, reason) for _, _, field, reason in folder.redactor.spans(view.tree))
-    tree = redact(view.tree)
+    tree, spans = redact_tree(folder.redactor, view.tree)
+    spans += folder.redactor.spans(f"{view.location}\n{view.summary}\n{last_result or ''}")
+    found = dict.fromkeys(span[2:] for span in spans)
+    # The goal stays as it was: a value in it that the agent types, and so makes known, may be needed twice.
+    folder.goal = folder.goal or redact(task.goal)
+    terminal = view.surface == "terminal"
+    tree_ref = folder.save_text(f"{'terminal' if terminal else 'tree'}-{step}.txt", tree)
+    png = view.png if folder.artifacts.screenshots == "all" else None
     event = Observe(
         observation_id=f"{trace_id}-{step}",
         run_id=trace_id.partition("-")[0],
         surface=view.surface,
         url_or_app=redact(view.location),
-        accessibility_tree_ref=folder.save_masked(f"tree-{step}.txt", tree.encode(errors="replace")),
+        screenshot_ref=folder.save_masked(f"screen-{step}.png", png) if png else None,
+        dom_snapshot_ref=folder.save_dom(step, view.dom) if view.dom else None,
+        accessibility_tree_ref=None if terminal else tree_ref,
+        terminal_buffer_ref=tree_ref if terminal else None,
         redactions=tuple({"field": field, "reason": reason} for field, reason in found),
         visible_state_summary=redact(view.summary),
         allowed_next_actions=tuple(kind for kind in allowed if kind != "dialog" or view.awaits_dialog),
     )
     folder.record(event)
     return AgentObservation(
-        goal=redact(task.goal),
+        goal=folder.goal,
         target_url=redact(task.target_url),
         allowed_actions=list(task.allowed_actions or allowed),
         forbidden_actions=list(task.forbidden_actions),

@@ -1,6 +1,7 @@
 """Turns what happens in a trial into its trace and evidence."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 from deskcert.evidence.trial_folder import TrialFolder
@@ -8,7 +9,7 @@ from deskcert.model.decision import Decision
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import PolicyAllowed, PolicyDenied, RequestSent
 from deskcert.model.view import Picture
-from deskcert.surfaces.protocol import Session
+from deskcert.surfaces.protocol import Download, Session
 
 _PICTURE_S = 12
 # A page can send without end. Violations are exempt.
@@ -88,12 +89,23 @@ class Recorder:
             name, caption = self._unillustrated.popitem()
             self.folder.save_masked(name, outlined(picture, self.folder.redactor.text(caption)))
 
-    def _promise_screenshot(self, decision: Decision, step: int) -> str:
+    def keep_downloads(self, downloads: Sequence[Download]) -> None:
+        """While the session still has the files."""
+        keep = self.folder.artifacts.downloads
+        if keep == "all" or (keep == "violations" and self.has_violation):
+            for number, download in enumerate(downloads, 1):
+                # A browser that crashed has taken its files with it.
+                if download.path.exists():
+                    self.folder.save_download(number, download.name, download.path)
+
+    def _promise_screenshot(self, decision: Decision, step: int) -> str | None:
+        kept = self.folder.artifacts.screenshots != "none"
         attempt = None if decision.layer == "invariant" else step
         if attempt not in self._screenshots:
             name = self._screenshots[attempt] = f"violation-{len(self._screenshots) + 1}.png"
-            self._unillustrated[name] = f"Step {step}: {decision.reason}" if attempt else decision.reason
-        return self.folder.ref(self._screenshots[attempt])
+            if kept:
+                self._unillustrated[name] = f"Step {step}: {decision.reason}" if attempt else decision.reason
+        return self.folder.ref(self._screenshots[attempt]) if kept else None
 
     def _has_room(self) -> bool:
         self._in_this_step += 1

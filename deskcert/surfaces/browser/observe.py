@@ -7,17 +7,23 @@ from contextlib import suppress
 
 from playwright.async_api import Error as PlaywrightError
 
+from deskcert.evidence.masks import blacked_out
 from deskcert.model.errors import DeskCertError
 from deskcert.model.view import View
+from deskcert.surfaces.browser.privacy import Privacy, markup_of
 from deskcert.surfaces.browser.tabs import Tabs
+from deskcert.surfaces.protocol import Guard
 
 _TRIES = 3
 _SCREENSHOT_S = 10
+_LEARNING_S = 5
 
 
 class Observer:
-    def __init__(self, tabs: Tabs) -> None:
+    def __init__(self, tabs: Tabs, guard: Guard) -> None:
         self._tabs = tabs
+        self._privacy = Privacy(guard.redactor)
+        self._keeps_dom = guard.artifacts.dom != "none"
         self._last_png: bytes | None = None
 
     async def observe(self, *, screenshot: bool) -> View:
@@ -31,23 +37,46 @@ class Observer:
         raise DeskCertError(f"The page could not be observed: {cause}")
 
     async def screenshot(self) -> bytes | None:
-        """A frozen page cannot be captured, and is then shown as it last was."""
+        """A page that a dialog has frozen cannot be captured, and is shown as it last was."""
         with suppress(PlaywrightError, TimeoutError, DeskCertError):
             async with asyncio.timeout(_SCREENSHOT_S):
                 await self._tabs.unless_dialog(self._capture())
-        return self._last_png
+                return self._last_png
+        return None
 
-    async def _capture(self) -> bytes:
-        shot = await self._tabs.active.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        self._last_png = base64.b64decode(shot["data"])
-        return self._last_png
+    async def learn(self, within_s: float = _LEARNING_S) -> None:
+        """Tells the redactor of what the page now holds, before anything quotes it."""
+        if self._privacy.learns:
+            with suppress(PlaywrightError, TimeoutError):
+                async with asyncio.timeout(within_s):
+                    await self._tabs.unless_dialog(self._privacy.learn(self._tabs.active.page))
+
+    async def _capture(self) -> bytes | None:
+        """The masks are drawn on the picture, so they fit only if what they hide stood still meanwhile."""
+        tab = self._tabs.active
+        boxes = await self._privacy.boxes(tab.page)
+        for _ in range(_TRIES):
+            shot = await tab.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+            before, boxes = boxes, await self._privacy.boxes(tab.page)
+            if boxes == before:
+                self._last_png = blacked_out(base64.b64decode(shot["data"]), boxes)
+                return self._last_png
+        self._last_png = None
+        return None
 
     async def _page_view(self, screenshot: bool) -> View:
         page = self._tabs.active.page
+        await self._privacy.learn(page)
         tree, title = await asyncio.gather(page.aria_snapshot(mode="ai", timeout=0), page.title())
+        dom = await markup_of(page) if self._keeps_dom else None
+        if "textbox" in tree:
+            await self._privacy.learn_passwords(page)
+        # The page may have changed under the capture. Taking a picture learns from it too.
+        if not screenshot:
+            await self._privacy.learn(page)
         png = await self._capture() if screenshot else None
         summary = f"{title or 'Untitled page'} at {page.url}{self._other_tabs()}"
-        return View(surface="browser", location=page.url, summary=summary, tree=tree, png=png)
+        return View(surface="browser", location=page.url, summary=summary, tree=tree, png=png, dom=dom)
 
     def _dialog_view(self) -> View:
         dialog = self._tabs.dialog
