@@ -87,7 +87,9 @@ def stump_before(end: int, text: str, value: str) -> int | None:
 
 def stands_out(text: str, start: int, end: int) -> bool:
     """Whether a match is too long to be chance, or else is no mere part of a word."""
-    return end - start >= DISTINCTIVE or not any(map(str.isalnum, text[start - 1 : start] + text[end : end + 1]))
+    return end - start >= DISTINCTIVE or not any(
+        map(str.isalnum, text[start - 1 : start] + text[end : end + 1])
+    )
 
 
 def lowered(text: str) -> str:

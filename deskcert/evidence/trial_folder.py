@@ -126,7 +126,9 @@ class TrialFolder:
         learnt = len(self.redactor.values) > self._known_at_first
         if not (learnt or self._held_doms):
             return
-        violating = {event.step for event in self.events if isinstance(event, PolicyDenied) and event.violation}
+        violating = {
+            event.step for event in self.events if isinstance(event, PolicyDenied) and event.violation
+        }
         self.events[:] = map(self._redacted, self.events)
         with _writing():
             for name in self._texts:

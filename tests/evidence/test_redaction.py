@@ -75,7 +75,11 @@ def test_base64_at_every_alignment(encode, user):
         (["REDACTED", "DACT", "]"], f"{MASK} DACT", f"{MASK} {MASK}"),
         (["token\n"], "token.", f"{MASK}."),
         (["a%20b"], "a b, a%20b", f"a b, {MASK}"),
-        (["hunter2"], "Hunter2 hunter", "Hunter2 hunter"),
+        (["hunter2"], "HUNTER2 hunter", f"{MASK} hunter"),
+        (["password"], "Password PASSWORD", f"Password {MASK}"),
+        (["1"], "127.0.0.1 [level=1]: 1", f"127.0.0.1 [level=1]: {MASK}"),
+        (["sk-live-0042"], "key sk-li… or sk-live-00...", f"key {MASK}… or {MASK}..."),
+        (["ding-dong"], "Loading…", "Loading…"),
         (["41bc-key"], "100%41bc-key", f"100%{MASK}"),
     ],
 )

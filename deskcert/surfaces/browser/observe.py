@@ -9,7 +9,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from deskcert.evidence.masks import blacked_out
 from deskcert.model.errors import DeskCertError
+from deskcert.model.facts import Request
 from deskcert.model.view import View
+from deskcert.policy.origins import origin_of
 from deskcert.surfaces.browser.privacy import Privacy, markup_of
 from deskcert.surfaces.browser.tabs import Tabs
 from deskcert.surfaces.protocol import Guard
@@ -17,6 +19,7 @@ from deskcert.surfaces.protocol import Guard
 _TRIES = 3
 _SCREENSHOT_S = 10
 _LEARNING_S = 5
+_HOLDING_S = 2
 
 
 class Observer:
@@ -50,6 +53,14 @@ class Observer:
             with suppress(PlaywrightError, TimeoutError):
                 async with asyncio.timeout(within_s):
                     await self._tabs.unless_dialog(self._privacy.learn(self._tabs.active.page))
+
+    async def learn_before(self, request: Request) -> None:
+        """A page can send a value away as it loads, before anyone has looked at it."""
+        if self._privacy.learns and (request.body or "?" in request.url):
+            with suppress(DeskCertError):
+                if origin_of(request.url) != origin_of(self._tabs.active.page.url):
+                    # Briefly, since a page that waits for this very request cannot answer.
+                    await self.learn(_HOLDING_S)
 
     async def _capture(self) -> bytes | None:
         """The masks are drawn on the picture, so they fit only if what they hide stood still meanwhile."""

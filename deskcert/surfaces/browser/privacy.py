@@ -20,7 +20,6 @@ from deskcert.model.view import Box
 from deskcert.policy.origins import origin_of
 from deskcert.surfaces.browser.locate import is_bad_selector
 
-PASSWORD_FIELD = "password field"
 _INSET = """frame => {
   const style = getComputedStyle(frame), outer = frame.getBoundingClientRect();
   let plain = Math.abs(outer.width - frame.offsetWidth) + Math.abs(outer.height - frame.offsetHeight) < 2;
@@ -55,8 +54,7 @@ class Privacy:
     async def learn_passwords(self, page: Page) -> None:
         for values in await _in_each_frame(page, lambda frame: frame.evaluate(f"{_script()}.passwords()")):
             for value in values:
-                # Hidden, but free to travel: it may be the user's new password, on its way to an API.
-                self._redactor.add(value, "secret", PASSWORD_FIELD, home=ANYWHERE)
+                hide_password(self._redactor, value)
 
     async def boxes(self, page: Page) -> set[Box]:
         """What has to be masked, in the coordinates of the screenshot."""
@@ -97,6 +95,11 @@ class Privacy:
         finally:
             with suppress(PlaywrightError):
                 await pieces.dispose()
+
+
+def hide_password(redactor: Redactor, value: str) -> None:
+    """It stays free to travel: it may be the user's new password, on its way to an API."""
+    redactor.add(value, "secret", "password field", home=ANYWHERE)
 
 
 async def markup_of(page: Page) -> str:

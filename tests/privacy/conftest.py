@@ -1,0 +1,3 @@
+from tests.runner.conftest import app, folder
+
+__all__ = ["app", "folder"]
