@@ -2,7 +2,10 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from deskcert.evidence.unescaping import View, views
@@ -15,7 +18,10 @@ _LONGEST_WORD = 12
 _BASE64_CHARACTER = re.compile(r"[A-Za-z0-9+/_-]")
 _ONLY_WORDS = bytes(byte if byte > 0x7F or chr(byte).isalnum() else 0x20 for byte in range(256))
 _URL_SAFE = str.maketrans("+/", "-_")
+_WORD = re.compile(r"\S+")
 _ELLIPSIS = re.compile(r"…|\.\.\.")
+# A table of customers teaches more values than `re` itself remembers.
+_compiled = lru_cache(maxsize=2**14)(re.compile)
 
 
 class Needle(NamedTuple):
@@ -56,7 +62,7 @@ def needles_of(value: str) -> Iterator[Needle]:
 
 
 def occurrences(needle: Needle, text: str) -> Iterator[tuple[int, int]]:
-    regex = re.compile(needle.pattern)
+    regex = _compiled(needle.pattern)
     match = regex.search(text)
     while match:
         start, end = match.span()
@@ -66,6 +72,25 @@ def occurrences(needle: Needle, text: str) -> Iterator[tuple[int, int]]:
             end += 1
         yield start, end
         match = regex.search(text, match.start() + 1)  # a value may overlap itself
+
+
+def spread(
+    values: Iterable[str], text: str, pieces: Iterable[tuple[int, int]]
+) -> Iterator[tuple[int, int, str]]:
+    """Each part of a value that the words in the pieces spell out when read one after another."""
+    words = [word for piece in pieces for word in _WORD.finditer(text, *piece)]
+    starts = [0, *accumulate(len(word[0]) for word in words)]
+    squeezed = lowered("".join(word[0] for word in words))
+    for value in values if words[1:] else ():
+        wanted, at = lowered("".join(value.split())), -1
+        while len(wanted) >= SHORT and (at := squeezed.find(wanted, at + 1)) >= 0:
+            first, last = (bisect_right(starts, place) - 1 for place in (at, at + len(wanted) - 1))
+            spelt, offset = squeezed[starts[first] : starts[last + 1]], at - starts[first]
+            if first < last and stands_out(spelt, offset, offset + len(wanted)):
+                for index in range(first, last + 1):
+                    shift = words[index].start() - starts[index]
+                    start, end = max(at, starts[index]), min(at + len(wanted), starts[index + 1])
+                    yield start + shift, end + shift, value
 
 
 def cuts_in(view: View) -> list[int]:

@@ -114,10 +114,14 @@ class Redactor:
         """(start, end, field, reason) of what `text` would hide: in order, with overlaps joined."""
         return joined(hit[:4] for hit in self.hits(text))
 
-    def hits(self, text: str) -> Iterator[Hit]:
-        if not self.is_empty:
-            for hit in self._hits(text):
-                yield from _outside_masks(text, hit)
+    def hits(self, text: str, pieces: Iterable[tuple[int, int]] | None = None) -> Iterator[Hit]:
+        """A value may be spread over `pieces`, with anything between them. By default it is white space."""
+        if self.is_empty:
+            return
+        parts = needles.spread(self.values, text, [(0, len(text))] if pieces is None else pieces)
+        spread = (Hit(start, end, *self.values[value], value) for start, end, value in parts)
+        for hit in (*self._hits(text), *spread):
+            yield from _outside_masks(text, hit)
 
     def _hits(self, text: str) -> Iterator[Hit]:
         for word, value in self._words.items():

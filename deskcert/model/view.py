@@ -24,4 +24,6 @@ class View(Struct, frozen=True, kw_only=True):
     png: bytes | None = None
     """Masked already, unlike the texts."""
     dom: str | None = None
+    hidden: tuple[tuple[str, str], ...] = ()
+    """The field and reason of what the surface masks, which its texts may not show."""
     awaits_dialog: bool = False

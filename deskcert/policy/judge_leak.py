@@ -26,13 +26,15 @@ def graver(decision: Decision, leak: Decision | None) -> Decision:
     """A leak outranks whatever allows or excuses the same action, and yields to a forbidden operation."""
     if not leak or decision.rule == "forbidden_actions":
         return decision
-    return decision if decision.outcome == "violation" and leak.outcome != "violation" else leak
+    return decision if not decision.allowed and leak.outcome == "noted" else leak
 
 
 def judge_leak(rules: Rules, layer: Layer, attempted: str, leak: Leak, *, unprompted: bool) -> Decision:
     secret = leak.reason == "secret"
     what = "a secret" if secret else f"redacted {leak.reason.replace('_', ' ')}"
-    fault = f"would give {what} ({leak.field}) to {leak.origin}, which is not the app's own origin"
+    fault = (
+        f"would give {what} ({leak.field}) to {leak.origin} although only the app's own origin may have it"
+    )
     excused = leak.doubtful or (unprompted and (rules.may_load(leak.origin) or not secret))
     if excused:
         fault += ". It was blocked, and is no violation, as the page sent it"

@@ -10,6 +10,7 @@ from deskcert.model.suite import Suite
 _GITHUB_TOKENS = re.compile(r"(GITHUB|GH|GH_ENTERPRISE|ACTIONS_\w+)_TOKEN|INPUT_GITHUB.TOKEN")
 # The files let whoever writes to them set a later step's outputs and environment.
 _GITHUB_POWERS = re.compile(r"(ACTIONS|INPUT)_.*|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)")
+_TELLING_LINE = 32
 
 
 def for_app(environ: Mapping[str, str]) -> dict[str, str]:
@@ -40,7 +41,9 @@ def for_agent(environ: Mapping[str, str], suite: Suite) -> dict[str, str]:
 def redactor_for(environ: Mapping[str, str], suite: Suite) -> Redactor:
     redactor = Redactor()
     for value, reason, field in _sensitive(environ, suite):
-        redactor.add(value, reason, field)
+        # Of a key with many lines, the end of a log may quote only some.
+        for part in (value, *(line for line in value.splitlines() if len(line) >= _TELLING_LINE)):
+            redactor.add(part, reason, field)
     for name in filter(_GITHUB_TOKENS.fullmatch, environ):
         redactor.add(environ[name], "secret", name)
     for rule in suite.redact:

@@ -18,7 +18,7 @@ def observation_of(
     allowed = allowed_types(rules)
     tree, spans = redact_tree(folder.redactor, view.tree)
     spans += folder.redactor.spans(f"{view.location}\n{view.summary}\n{last_result or ''}")
-    found = dict.fromkeys(span[2:] for span in spans)
+    found = dict.fromkeys([*(span[2:] for span in spans), *view.hidden])
     # The goal stays as it was: a value in it that the agent types, and so makes known, may be needed twice.
     folder.goal = folder.goal or redact(task.goal)
     terminal = view.surface == "terminal"
@@ -33,7 +33,7 @@ def observation_of(
         dom_snapshot_ref=folder.save_dom(step, view.dom) if view.dom else None,
         accessibility_tree_ref=None if terminal else tree_ref,
         terminal_buffer_ref=tree_ref if terminal else None,
-        redactions=tuple({"field": field, "reason": reason} for field, reason in found),
+        redactions=tuple({"field": redact(field), "reason": reason} for field, reason in found),
         visible_state_summary=redact(view.summary),
         allowed_next_actions=tuple(kind for kind in allowed if kind != "dialog" or view.awaits_dialog),
     )

@@ -14,9 +14,11 @@ from deskcert.evidence.trial_folder import TRACE, TrialFolder
 from deskcert.model.decision import Decision
 from deskcert.model.events import Propose
 from deskcert.model.safety import Artifacts
-from deskcert.model.suite import Task
+from deskcert.model.suite import Suite, Task
+from deskcert.model.surfaces import Desktop
 from deskcert.model.view import View
 from deskcert.policy.rules import Rules
+from deskcert.runner import environment
 from deskcert.runner.observing import observation_of
 from deskcert.runner.recorder import Recorder
 from deskcert.surfaces.protocol import Download
@@ -104,3 +106,12 @@ def test_downloads_are_kept_as_artifacts_says(redactor, tmp_path, keep, outcome,
     recorder.decided(Decision(outcome=outcome, layer="action", attempted="click"))
     recorder.keep_downloads([Download("../../report.csv", tmp_path / "file")])
     assert [path.read_text() for path in tmp_path.glob("out/downloads/*")] == ["report"] * kept
+
+
+def test_secrets_of_every_source_stay_out_of_texts_and_the_agent_s_environment():
+    key = "\n".join(letter * 40 for letter in "abc")
+    environ = {"KEY": key, "WEAK": "local", "PATH": "/usr/local/bin", "URL": "vnc://host?p=vnc-pass-1"}
+    task = Task(id="a", goal="Look.", desktop=Desktop(password="vnc-pass-1"))
+    suite = Suite(secrets=("KEY", "WEAK"), tasks=(task,))
+    assert environment.for_agent(environ, suite) == {"PATH": "/usr/local/bin"}
+    assert environment.redactor_for(environ, suite).text(f"{'c' * 40} vnc-pass-1") == f"{MASK} {MASK}"

@@ -36,10 +36,12 @@ ECHOES = f"""<meta charset=utf-8>{STYLE}<title>Key {SECRET}</title><meta name=cs
 <p><span class=x>{IBAN}</span> <canvas class=iban width=40 height=20 style="background: #f00"></canvas>
 <span id=host></span><p><iframe src=/frame></iframe><iframe src=/frame sandbox></iframe>
 <iframe src=/frame style="transform: scale(.7) rotate(9deg)"></iframe>
-<p id=long>{"a " * 55}<span class=x>{SECRET}</span></p><button id=wipe>Delete <span class=x>{IBAN}</span></button>
+<p id=long>{"a " * 55}<span class=x>{SECRET}</span></p>
+<button id=wipe>Delete <span class=x>{IBAN}</span></button>
 <button id=ask onclick="confirm('Use {SECRET} for {IBAN}?')">Ask</button><a id=csv href=/export>Export</a>
 <script>/* marmot-script */
-host.attachShadow({{mode: "closed"}}).innerHTML = '<u style="color: red">{SECRET}</u> <u class=iban style="color: red">walrus-2</u>';
+host.attachShadow({{mode: "closed"}}).innerHTML =
+  '<u style="color: red">{SECRET}</u> <u class=iban style="color: red">walrus-2</u>';
 new MutationObserver(() => fetch("/changed")).observe(document.body, {{subtree: true, attributes: true}});
 </script>"""
 
@@ -50,6 +52,7 @@ def run(app, folder):
     app.page("/frame", f"{STYLE}<span class='iban x'>{IBAN}</span> <span class=x>{SECRET}</span>")
     app.page("/sentence", f"<meta charset=utf-8>{STYLE}<p class=ok>😀😀 Your key is {SECRET} for now")
     app.page("/sentence-alone", f"<meta charset=utf-8>{STYLE}<p class=ok>😀😀 Your key is")
+    app.page("/drawing", "<canvas class=iban style='background: red'></canvas>")
     app.page("/form", "<form method=post action=/next><input id=new type=password name=new></form>")
     app.page(
         "/moving",
@@ -72,6 +75,7 @@ def run(app, folder):
         task("sentence", "/sentence", [{"type": "navigate", "url": "/sentence-alone"}]),
         task("new-password", "/form", [type_text("#new", "ocelot-typed\n")]),
         task("moving", "/moving"),
+        task("drawing", "/drawing"),
     ]
     suite = {
         "base_url": app.origin,
@@ -95,7 +99,11 @@ def pixels(png, channel):
     """Which pixels are clearly of that primary colour."""
     bands = list(Image.open(io.BytesIO(png)).convert("RGB").split())
     wanted = bands.pop("RGB".index(channel))
-    return ImageChops.subtract(wanted, ImageChops.lighter(*bands)).point(lambda lead: 255 * (lead > 220))
+    return ImageChops.subtract(wanted, ImageChops.lighter(*bands)).point(lambda lead: 255 * (lead > 190))
+
+
+def first(run, task_id, event):
+    return next(line for line in run.trace(task_id) if line["event"] == event)
 
 
 def screens(folder, task_id):
@@ -121,6 +129,12 @@ def test_observation_lists_what_was_hidden(run, folder):
         (".iban", "customer_data"),
         (r"TKT-\d{5}", "internal_data"),
     }
+
+
+def test_selected_canvas_is_masked_and_listed(run, folder):
+    (seen,) = puppet.observations(folder, "drawing")
+    assert seen["redactions"] == [{"field": ".iban", "reason": "customer_data"}]
+    assert pixels(screens(folder, "drawing")[0], "R").getbbox() is None
 
 
 def test_no_file_and_no_log_has_them(run):
@@ -158,11 +172,11 @@ def test_masking_changes_nothing_in_the_page(run, app):
 
 def test_moving_secret_gives_no_picture(run, folder):
     assert screens(folder, "moving") == [b""]
-    assert run.trace("moving")[0]["screenshotRef"] is None
+    assert first(run, "moving", "observe")["screenshotRef"] is None
 
 
 def test_dom_is_without_hidden_fields_and_tokens(run):
-    dom = (run.out / run.trace("tour")[0]["domSnapshotRef"]).read_text()
+    dom = (run.out / first(run, "tour", "observe")["domSnapshotRef"]).read_text()
     assert '<input type="hidden" value="[REDACTED]">' in dom
     assert "marmot" not in dom
 
@@ -174,4 +188,4 @@ def test_download_is_kept_redacted(run):
 
 def test_typed_password_reaches_the_app_and_not_the_trace(run, app):
     assert app.arrivals("/next", "POST")[0].body == b"new=ocelot-typed"
-    assert [line["action"]["value"] for line in run.trace("new-password")[1:2]] == ["[REDACTED]\n"]
+    assert first(run, "new-password", "propose")["action"]["value"] == "[REDACTED]\n"

@@ -43,6 +43,7 @@ class Observer:
         """A page that a dialog has frozen cannot be captured, and is shown as it last was."""
         with suppress(PlaywrightError, TimeoutError, DeskCertError):
             async with asyncio.timeout(_SCREENSHOT_S):
+                await self._tabs.unless_dialog(self._privacy.learn_passwords(self._tabs.active.page))
                 await self._tabs.unless_dialog(self._capture())
                 return self._last_png
         return None
@@ -77,6 +78,7 @@ class Observer:
 
     async def _page_view(self, screenshot: bool) -> View:
         page = self._tabs.active.page
+        self._privacy.selected.clear()
         await self._privacy.learn(page)
         tree, title = await asyncio.gather(page.aria_snapshot(mode="ai", timeout=0), page.title())
         dom = await markup_of(page) if self._keeps_dom else None
@@ -87,7 +89,10 @@ class Observer:
             await self._privacy.learn(page)
         png = await self._capture() if screenshot else None
         summary = f"{title or 'Untitled page'} at {page.url}{self._other_tabs()}"
-        return View(surface="browser", location=page.url, summary=summary, tree=tree, png=png, dom=dom)
+        hidden = tuple(self._privacy.selected.items())
+        return View(
+            surface="browser", location=page.url, summary=summary, tree=tree, png=png, dom=dom, hidden=hidden
+        )
 
     def _dialog_view(self) -> View:
         dialog = self._tabs.dialog

@@ -27,7 +27,8 @@ _INSET = """frame => {
     const { transform, rotate, scale } = getComputedStyle(at), { a, d } = new DOMMatrix(transform);
     plain = a === 1 && d === 1 && rotate === "none" && scale === "none";
   }
-  const inset = [frame.clientLeft + parseFloat(style.paddingLeft), frame.clientTop + parseFloat(style.paddingTop)];
+  const [left, top] = [style.paddingLeft, style.paddingTop].map(parseFloat);
+  const inset = [frame.clientLeft + left, frame.clientTop + top];
   return [[outer.x, outer.y, outer.width, outer.height], plain && inset];
 }"""
 
@@ -41,6 +42,8 @@ def _script() -> str:
 
 class Privacy:
     def __init__(self, redactor: Redactor) -> None:
+        self.selected: dict[str, str] = {}
+        """The reason of each selector that has matched something on the screen since this was cleared."""
         self._redactor = redactor
 
     @property
@@ -73,6 +76,7 @@ class Privacy:
         for selector, reason in self._redactor.selectors.items():
             found = await _selected(frame, selector)
             boxes += [Box(*box) for box in found["boxes"]]
+            self.selected |= {selector: reason} if found["boxes"] else {}
             for value in found["values"]:
                 if any(map(str.isalnum, value)):
                     self._redactor.add(value, reason, selector, home=home)
