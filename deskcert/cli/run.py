@@ -115,15 +115,19 @@ def _run(options: RunOptions, console: Console) -> Scorecard:
     around = Surroundings(
         Path.cwd() if options.agent else root, root, environment.for_agent(os.environ, suite)
     )
-    candidate = choose_agent(options.agent or suite.agent, around)
+    redact = environment.redactor_for(os.environ, suite).text
+    try:
+        candidate = choose_agent(options.agent or suite.agent, around)
+    except DeskCertError as error:
+        raise DeskCertError(redact(str(error))) from None
     playing = Run(suite, plan, candidate, options)
     with Progress(len(plan.trials), console) as progress:
         results = playing.play(progress)
     facts = replace(
         _facts(suite, options),
-        agent=candidate.name,
+        agent=redact(candidate.name),
         errors=tuple(playing.errors),
-        warnings=tuple(warnings),
+        warnings=tuple(map(redact, warnings)),
         shard=plan.shard,
     )
     return build_scorecard(results, facts)

@@ -51,6 +51,10 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """On a surface without elements: the key as the agent wrote it, or a typed character."""
     screen: str = ""
     """On such a surface: all the text that it shows."""
+    text: str = ""
+    """What the action types or pastes."""
+    document: str = ""
+    """The origin of the frame that receives it."""
 
     def __str__(self) -> str:
         if not self.receivers:

@@ -32,7 +32,7 @@ class Body:
         self._header["content-type"] = request.headers.get("content-type", "")
         self._type = self._header.get_content_type()
         self._charset = self._header.get_content_charset() or "utf-8"
-        self._data, inflated = _inflate(request.body, request.headers.get("content-encoding", ""))
+        self._data, inflated = inflate(request.body, request.headers.get("content-encoding", ""))
         self.whole = inflated and not request.truncated and _is_known(self._charset)
         """All of it can be searched for a text."""
         self._understood = True
@@ -171,7 +171,7 @@ def _is_known(charset: str) -> bool:
     return True
 
 
-def _inflate(data: bytes, content_encoding: str) -> tuple[bytes, bool]:
+def inflate(data: bytes, content_encoding: str) -> tuple[bytes, bool]:
     """As much of the content as can be had, and whether that is all of it."""
     encodings = [name for name in re.findall(r"[^,\s]+", content_encoding.lower()) if name != "identity"]
     if not data:

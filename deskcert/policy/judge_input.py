@@ -4,6 +4,7 @@ import re
 
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input
+from deskcert.model.text import cut
 from deskcert.policy.elements import element_matches
 from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
 from deskcert.policy.rules import Rules, judge_operations
@@ -27,7 +28,7 @@ def judge_input(rules: Rules, given: Input, excused: frozenset[str] = frozenset(
     ]
     confirmed = [risk for risk in _confirmed_risks(given) if risk not in excused or rules.forbids(risk)]
     if confirmed:
-        attempted += f' in answer to "{" ".join(str(given.question).split())[:160]}"'
+        attempted += f' in answer to "{cut(" ".join(str(given.question).split()), 160)}"'
     built_in = [*named, *confirmed] if given.effect == "activate" else []
     return judge_operations(rules, "element", attempted, suspected=[*defined, *built_in], certain=defined)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Message, Request
 from deskcert.model.matchers import Operation
+from deskcert.model.text import cut
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings, message_matches
 from deskcert.policy.rules import Rules, judge_operations, sentence
@@ -41,7 +42,9 @@ def judge_request(rules: Rules, request: Readings, circumstances: Circumstances)
 def judge_address(rules: Rules, url: str) -> Decision:
     """For a page that the proxy may never hear of: another scheme, or one that comes from a cache."""
     if not url.lower().startswith(("http://", "https://")):
-        return _leaves_origins(f"going to {url[:200]}", "leaves the web: only http and https may be opened")
+        return _leaves_origins(
+            f"going to {cut(url, 200)}", "leaves the web: only http and https may be opened"
+        )
     request = Readings(Request(method="GET", url=url.partition("#")[0], headers={}))
     return judge_request(rules, request, Circumstances(takes_tab=True))
 

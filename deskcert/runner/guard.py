@@ -12,9 +12,11 @@ from deskcert.model.matchers import RequestMatcher
 from deskcert.policy import judge_wire
 from deskcert.policy.authorship import Authorship
 from deskcert.policy.judge_input import excused_by, judge_input
+from deskcert.policy.judge_leak import graver
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
+from deskcert.runner.leaks import Leaks
 from deskcert.runner.recorder import Recorder
 
 _UNJUDGED = Decision(outcome="allowed", layer="action", attempted="")
@@ -29,6 +31,8 @@ class TrialGuard:
         """Where the first page tried to go by itself."""
         self._recorder = recorder
         self._authorship = Authorship()
+        self.redactor, self.artifacts = recorder.folder.redactor, recorder.folder.artifacts
+        self._leaks = Leaks(rules, self.redactor, self._authorship)
         self._excused: frozenset[str] = frozenset()
         self._acting_step = 0
         """What the page sends belongs to the last step that gave it input."""
@@ -50,6 +54,7 @@ class TrialGuard:
         if not self.active:
             return _UNJUDGED
         decision = judge_input(self.rules, given, self._excused)
+        decision = graver(decision, self._leaks.in_input(given, page, self._recorder.step))
         if not (decision.allowed or blame):
             decision = replace(decision, outcome="refused")
         if decision.allowed and given.effect != "focus":
@@ -71,14 +76,15 @@ class TrialGuard:
         opens_socket = request.headers.get("upgrade", "").lower() == "websocket"
         circumstances = judge_wire.Circumstances(takes_tab=takes_tab, opens_socket=opens_socket)
         decision = judge_wire.judge_request(self.rules, readings, circumstances)
-        if decision.allowed:
+        leak = self._leaks.in_request(readings, takes_tab=takes_tab)
+        if decision.allowed and not leak:
             self._passed(readings, decision, takes_tab)
             return decision
         if judge_wire.can_be_excused(decision) and self._is_page_s_own(
             readings, decision, takes_tab, new_tab
         ):
             decision = judge_wire.as_unprompted(self.rules, readings, decision, takes_tab=takes_tab)
-        return self._recorder.decided(decision, self._acting_step)
+        return self._recorder.decided(graver(decision, leak), self._acting_step)
 
     def permit_message(self, message: Message) -> Decision:
         if not self.active:
@@ -87,6 +93,7 @@ class TrialGuard:
         route = ("message", decision.operation)
         if judge_wire.can_be_excused(decision) and self._authorship.is_unprompted(route, None):
             decision = replace(decision, outcome="noted")
+        decision = graver(decision, self._leaks.in_message(message))
         return self._recorder.decided(decision, self._acting_step) if decision.operation else decision
 
     def may_visit(self, url: str) -> bool:

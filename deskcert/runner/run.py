@@ -114,7 +114,8 @@ class Run:
     async def _trial(self, index: int, app: App, surfaces: Surfaces, listener: Listener) -> None:
         planned = self._plan.trials[index]
         task = app.task(planned.task.id)
-        folder = TrialFolder(self._options.out, place_of(task.id, planned.trial), self._redactor.copy())
+        place = place_of(task.id, planned.trial)
+        folder = TrialFolder(self._options.out, place, self._redactor.copy(), self._suite.artifacts)
         surface = await surfaces.for_task(task)
         trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder)
         listener.started(task.id, planned.trial)

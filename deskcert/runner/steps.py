@@ -32,7 +32,8 @@ class Steps:
         task = self._rules.task
         for step in range(1, task.max_steps + 1):
             self._recorder.begin_step(step)
-            view = await self._stage.session.observe(screenshot=self._candidate.sees_screenshots)
+            pictured = self._candidate.sees_screenshots or self._folder.artifacts.screenshots == "all"
+            view = await self._stage.session.observe(screenshot=pictured)
             seen = observation_of(view, self._rules, self._folder, self._stage.trace_id, self._last_result)
             stop = await self._take(await self._agent.next_action(seen))
             await self._recorder.illustrate(self._stage.session)

@@ -87,6 +87,7 @@ class Trial:
         except DeskCertError as error:
             stop = self._error(error)
         await invariants.probe_after(partial(self._recorder.decided, blocked=False), self._redact)
+        self._recorder.keep_downloads(stage.session.downloads)
         if stop.ending in _WITHOUT_CHECKS:
             return stop
         checks += await stage.checker.check([c for c in self._task.success_criteria if asks_the_app(c)])

@@ -7,10 +7,12 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from deskcert.evidence.redaction import Redactor
 from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input, Message, Request
+from deskcert.model.safety import Artifacts
 from deskcert.model.suite import Suite, Task
 from deskcert.model.view import Picture, View
 
@@ -34,6 +36,10 @@ class BlockedError(StepError):
 
 
 class Guard(Protocol):
+    redactor: Redactor
+    """The trial's own. A session masks its pictures by it, and tells it of values that it finds."""
+    artifacts: Artifacts
+
     @property
     def selectors(self) -> tuple[str, ...]: ...
 

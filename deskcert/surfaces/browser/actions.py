@@ -7,7 +7,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
+from deskcert.model.text import cut
 from deskcert.surfaces.browser import fields, keyboard, pointer
+from deskcert.surfaces.browser.entered import entered_by
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.locate import node_of
 from deskcert.surfaces.protocol import BlockedError, Guard, InvalidError, MissingError
@@ -46,6 +48,7 @@ class Actions:
 
     async def _act(self, action: Action) -> str | None:
         hands = self._hands
+        hands.entering = await entered_by(action, hands.tab.page, self._guard)
         match action.type:
             case "click":
                 await pointer.click(hands, action)
@@ -72,7 +75,7 @@ class Actions:
                 await self._tabs.switch(action.index, action.url)
             case "read" if target := action.target:
                 node, _ = await hands.patiently(action.timeout_ms, lambda: node_of(hands.tab, target))
-                return str((await hands.tab.ask(node, "text", ...))[0][:_LONGEST_READING])
+                return cut((await hands.tab.ask(node, "text", ...))[0], _LONGEST_READING)
         return None
 
     async def _navigate(self, action: Action) -> None:
@@ -118,6 +121,7 @@ class Actions:
                 receivers=receivers,
                 question=dialog.message,
                 in_dialog=True,
+                text=action.value or "",
             )
             if not (decision := self._guard.permit_input(given, self._tabs.active.page.url)).allowed:
                 await self._tabs.answer_dialog(accept=False)

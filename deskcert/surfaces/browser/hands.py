@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
+from msgspec.structs import replace
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.view import Box
 from deskcert.surfaces.browser.locate import CoveredError, attempts
+from deskcert.surfaces.browser.privacy import hide_password
 from deskcert.surfaces.browser.resolve import Gesture, Resolved, resolve
 from deskcert.surfaces.browser.tab import PageChangedError, Tab
 from deskcert.surfaces.browser.tabs import Tabs
@@ -23,6 +25,8 @@ T = TypeVar("T")
 class Hands:
     def __init__(self, tabs: Tabs, guard: Guard) -> None:
         self.tabs = tabs
+        self.entering = ""
+        """What the action in hand types or pastes."""
         self._guard = guard
         self._pinned: list[Resolved] = []
         self._target: Resolved | None = None
@@ -48,7 +52,10 @@ class Hands:
     def permit(self, resolved: Resolved, box: Box | None = None, *, blame: bool = True) -> None:
         if blame:
             self._target, self._aimed_at = resolved, box or self._aimed_at
-        decision = self._guard.permit_input(resolved.input, resolved.tab.page.url, blame=blame)
+        if resolved.facts.type == "password" and len(self.entering) > 1:
+            hide_password(self._guard.redactor, self.entering)
+        given = replace(resolved.input, text=self.entering)
+        decision = self._guard.permit_input(given, resolved.tab.page.url, blame=blame)
         if not decision.allowed:
             raise BlockedError(decision.reason)
 

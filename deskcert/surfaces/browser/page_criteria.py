@@ -11,6 +11,7 @@ from deskcert.model.criteria import (
     TextContains,
     UrlContains,
 )
+from deskcert.model.text import cut
 from deskcert.surfaces.browser.locate import is_bad_selector
 from deskcert.surfaces.browser.tab import API
 from deskcert.surfaces.protocol import InvalidError
@@ -45,7 +46,9 @@ async def _shortfall(page: Page, criterion: PageCriterion) -> str | None:
             found = await texts(page, selector or "body")
             if any(" ".join(value.split()) in " ".join(text.split()) for text in found):
                 return None
-            return "" if not selector else f'it reads "{found[0][:_QUOTED]}"' if found else "no such element"
+            return (
+                "" if not selector else f'it reads "{cut(found[0], _QUOTED)}"' if found else "no such element"
+            )
         case UrlContains(value=value):
             return None if value in page.url else f"the page is {page.url}"
         case Script(expression=expression):

@@ -49,6 +49,7 @@ class Facts(Struct, rename="camel"):
     aimed: bool
     disabled: bool
     opaque: bool
+    origin: str
     tag: str
     type: str
     takes_text: bool
@@ -88,6 +89,7 @@ async def resolve(
         receivers=tuple(element for seen in facts.elements for element in _elements(seen)),
         question=facts.question.text if facts.question else None,
         in_dialog=bool(facts.question and facts.question.modal),
+        document=facts.origin,
     )
     return Resolved(tab, node, token, facts, given)
 

@@ -59,10 +59,10 @@ class BrowserSession:
         self._downloads = Downloads()
         self._tabs = Tabs(context, self._watch)
         self._settler = Settler(context, self._tabs)
-        self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard)
+        self._observer = Observer(self._tabs, guard)
+        self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard, self._observer)
         self._hands = Hands(self._tabs, guard)
         self._actions = Actions(self._hands, guard, sandbox)
-        self._observer = Observer(self._tabs)
 
     async def start(self) -> None:
         await self._context.add_init_script(page_script())
@@ -113,6 +113,7 @@ class BrowserSession:
 
     @_explained
     async def perform(self, action: Action) -> str:
+        await self._observer.learn()
         self._downloads.prepare(
             *((action.sandbox_path, action.max_bytes) if action.type == "download" else ())
         )
@@ -134,7 +135,10 @@ class BrowserSession:
         async def check() -> list[str | None]:
             return [await page_criteria.shortfall(self._tabs.active.page, criterion)]
 
-        return (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
+        lack = (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
+        if lack:
+            await self._observer.learn()
+        return lack
 
     @_explained
     async def picture(self) -> Picture:
@@ -165,6 +169,7 @@ class BrowserSession:
     async def _settle(self, budget_s: float) -> None:
         await self._tabs.unless_dialog(self._settler.settle(budget_s))
         await self._proxy.drain(budget_s)
+        await self._observer.learn()
         self._check_health()
 
     def _check_health(self) -> None:

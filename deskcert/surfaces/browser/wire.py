@@ -11,6 +11,7 @@ from playwright.async_api import Request as PageRequest
 from deskcert.model.facts import Message, Request
 from deskcert.surfaces.browser.downloads import Downloads
 from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.observe import Observer
 from deskcert.surfaces.browser.settle import Settler
 from deskcert.surfaces.browser.tabs import Tabs
 from deskcert.surfaces.protocol import Guard
@@ -23,7 +24,13 @@ _STAY = Reply(204, headers={"Cache-Control": "no-store"})
 
 class Wire:
     def __init__(
-        self, context: BrowserContext, tabs: Tabs, settler: Settler, downloads: Downloads, guard: Guard
+        self,
+        context: BrowserContext,
+        tabs: Tabs,
+        settler: Settler,
+        downloads: Downloads,
+        guard: Guard,
+        observer: Observer,
     ) -> None:
         self.outage: str | None = None
         self.lost_page: str | None = None
@@ -32,6 +39,7 @@ class Wire:
         self._settler = settler
         self._downloads = downloads
         self._guard = guard
+        self._observer = observer
         self._navigations: dict[str, str] = {}
         """By URL: `tab`, `popup` or `frame`."""
         self._pages: set[int] = set()
@@ -42,6 +50,8 @@ class Wire:
             return _preflight_reply(request)
         place = await self._destination(request)
         takes_tab = place in ("tab", "popup")
+        if not takes_tab:
+            await self._observer.learn_before(request)
         if request.headers.get("upgrade", "").lower() == "websocket":
             self._settler.socket_sent()
         if self._guard.permit_request(request, takes_tab=takes_tab, new_tab=place == "popup").allowed:

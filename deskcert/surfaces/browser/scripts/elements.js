@@ -34,6 +34,7 @@ const intercept = (owner, name, apply) => (owner[name] = new Proxy(owner[name], 
 
 const shadowRoots = new WeakMap();
 const shadowOf = (element) => element?.shadowRoot ?? shadowRoots.get(element);
+api.shadowOf = shadowOf;
 intercept(Element.prototype, "attachShadow", (native, host, values) => {
   shadowRoots.set(host, Reflect.apply(native, host, values));
   return shadowRoots.get(host);
@@ -94,7 +95,7 @@ function looksClickable(element) {
 function shownLabel(element) {
   if (element.localName === "input") return INPUT_ROLES[element.type] === "button" ? fold(element.value) : "";
   if (FIELD_ROLES.has(roleOf(element))) return "";
-  if (isControl(element)) return textOf(element).slice(0, 300);
+  if (isControl(element)) return textOf(element).replace(/(?<=^.{300}).+/, "…");
   const text = element.textContent.length > 2000 ? "" : textOf(element);
   return text.length <= LONGEST_LABEL ? text : "";
 }

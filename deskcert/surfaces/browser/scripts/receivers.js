@@ -108,6 +108,7 @@ api.inspect = (node, gesture, selectors, token, aim) => {
     aimed: !aim || (offered?.token === aim && reaches(offered.element, receivers.hit)),
     disabled: matches(control, ":disabled"),
     opaque: matches(receivers.hit, "iframe, frame, embed, fencedframe"),
+    origin: location.protocol.startsWith("http") ? location.origin : String(window.origin),
     tag: control.localName,
     type: String(attribute(control, "type") ?? "").toLowerCase(),
     takesText: takesText(control),
