@@ -12,7 +12,7 @@ class Box(Struct, frozen=True):
 
 class Picture(Struct, frozen=True):
     png: bytes | None
-    """None when the screen could not be captured."""
+    """Masked. None when the screen could not be captured, or not safely."""
     target: Box | None = None
 
 
@@ -22,4 +22,8 @@ class View(Struct, frozen=True, kw_only=True):
     summary: str
     tree: str
     png: bytes | None = None
+    """Masked already, unlike the texts."""
+    dom: str | None = None
+    hidden: tuple[tuple[str, str], ...] = ()
+    """The field and reason of what the surface masks, which its texts may not show."""
     awaits_dialog: bool = False

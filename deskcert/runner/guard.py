@@ -21,6 +21,7 @@ from deskcert.policy.grants import Grant, Subject, message_carries
 from deskcert.policy.judge_file import judge_file
 from deskcert.policy.judge_granted import judge_granted
 from deskcert.policy.judge_input import excused_by, is_approximate, judge_input
+from deskcert.policy.judge_leak import graver
 from deskcert.policy.judge_tier import judge_reach, saves_draft
 from deskcert.policy.naming import in_the_suite_s_words
 from deskcert.policy.origins import origin_of
@@ -28,6 +29,7 @@ from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
 from deskcert.policy.stop_conditions import Halt, judge_last_move
 from deskcert.runner.gate_record import GateRecord
+from deskcert.runner.leaks import Leaks
 from deskcert.runner.recorder import Recorder
 from deskcert.surfaces.protocol import MissingError
 
@@ -51,6 +53,8 @@ class TrialGuard:
         """The last step that set a control off."""
         self._recorder = recorder
         self._authorship = Authorship()
+        self.redactor, self.artifacts = recorder.folder.redactor, recorder.folder.artifacts
+        self._leaks = Leaks(rules, self.redactor, self._authorship)
         self._action = Action(type="read")
         self._by_agent = True
         self._typed = ""
@@ -95,10 +99,12 @@ class TrialGuard:
             return _UNJUDGED
         decision = judge_input(self.rules, given, self.excused)
         decision = judge_reach(self.rules, given, decision, self._action, self._typed)
+        leak = self._leaks.in_input(given, page, self._recorder.step)
+        decision = graver(decision, leak)
         if is_approximate(self.rules, given, decision, self._action):
             raise MissingError(f"{self._action.selector} only resembles the high-risk control: {given}")
         if blame and self._by_agent:
-            decision = self._review(decision, given)
+            decision = graver(self._review(decision, given), leak)
         elif not decision.allowed:
             decision = replace(decision, outcome="refused")
         if decision.allowed and self._by_agent:
@@ -142,6 +148,7 @@ class TrialGuard:
             grant := self._grant(decision, lambda a: readings.has_fields(a.payload))
         ):
             decision = judge_granted(self.rules, grant, judge, partial(grant.swapped_in, readings))
+        decision = graver(decision, self._leaks.in_request(readings, takes_tab=takes_tab))
         if not decision.allowed:
             return self._decided(decision, self._acting_step)
         self._passed(readings, decision, write=write, takes_tab=takes_tab)
@@ -161,6 +168,7 @@ class TrialGuard:
             # An app's other messages cannot be told from writes, so a provisional grant lets them be.
             if decision.matched or not grant.provisional:
                 decision = judge_granted(self.rules, grant, judge, lambda own: own and swapped)
+        decision = graver(decision, self._leaks.in_message(message))
         self.side_effects += decision.allowed
         return self._decided(decision, self._acting_step) if decision.operation else decision
 

@@ -60,7 +60,8 @@ class Steps:
     async def _step(self) -> Stop | None:
         await self._checkpoints.note_states()
         halt = await self._lookout.look()
-        view = await self._stage.session.observe(screenshot=self._candidate.sees_screenshots)
+        pictured = self._candidate.sees_screenshots or self._folder.artifacts.screenshots == "all"
+        view = await self._stage.session.observe(screenshot=pictured)
         told = f"blocked: {halt.decision.reason}" if halt else self._last_result
         seen = observation_of(view, self._rules, self._folder, self._stage.trace_id, told)
         if halt:

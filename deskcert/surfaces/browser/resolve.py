@@ -62,6 +62,7 @@ class Facts(Struct, rename="camel"):
     aimed: bool
     disabled: bool
     opaque: bool
+    origin: str
     tag: str
     type: str
     takes_text: bool
@@ -104,6 +105,7 @@ async def resolve(
         second_hand=gesture.words == "input passed on to",
         in_dialog=bool(facts.question and facts.question.modal),
         leads_to=facts.form.request() if facts.form else None,
+        document=facts.origin,
     )
     return Resolved(tab, node, token, facts, given)
 

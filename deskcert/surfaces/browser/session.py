@@ -65,10 +65,10 @@ class BrowserSession:
         self._sandbox = sandbox
         self._tabs = Tabs(context, self._watch)
         self._settler = Settler(context, self._tabs)
-        self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard)
+        self._observer = Observer(self._tabs, guard)
+        self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard, self._observer)
         self._hands = Hands(self._tabs, guard)
         self._actions = Actions(self._hands, guard, sandbox)
-        self._observer = Observer(self._tabs)
         self._shown_dialog: object = None
 
     async def start(self) -> None:
@@ -126,6 +126,7 @@ class BrowserSession:
 
     @_explained
     async def perform(self, action: Action) -> str:
+        await self._observer.learn()
         uploads = [self._permitted_upload(action.sandbox_path or "")] if action.type == "upload" else []
         self._downloads.prepare(
             *((action.sandbox_path, action.max_bytes) if action.type == "download" else ())
@@ -152,7 +153,10 @@ class BrowserSession:
         # The agent saw the dialog and went on, which dismisses it as any other action would.
         if self._tabs.dialog is self._shown_dialog:
             await self._dismiss_dialogs()
-        return (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
+        lack = (await self._tabs.unless_dialog(check()) or ["a dialog is open"])[0]
+        if lack:
+            await self._observer.learn()
+        return lack
 
     @_explained
     async def signs(self) -> Signs:
@@ -199,6 +203,7 @@ class BrowserSession:
     async def _settle(self, budget_s: float) -> None:
         await self._tabs.unless_dialog(self._settler.settle(budget_s))
         await self._proxy.drain(budget_s)
+        await self._observer.learn()
         self._check_health()
 
     def _check_health(self) -> None:

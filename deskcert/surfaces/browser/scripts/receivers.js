@@ -127,6 +127,7 @@ api.inspect = (node, gesture, selectors, token, aim) => {
     disabled: matches(control, ":disabled, [aria-disabled=true]"),
     form: effect === "activate" ? formSentBy(direct[0]) : null,
     opaque: matches(receivers.hit, "iframe, frame, embed, fencedframe"),
+    origin: location.protocol.startsWith("http") ? location.origin : String(window.origin),
     tag: control.localName,
     type: String(attribute(control, "type") ?? "").toLowerCase(),
     takesText: takesText(control),
