@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from deskcert.model.errors import DeskCertError
+from deskcert.model.faults import STRESS_FAULTS
 from deskcert.model.scorecard import Shard
 from deskcert.model.suite import Suite, Task
 from deskcert.runner.options import RunOptions
@@ -17,6 +18,8 @@ from deskcert.suite.variables import uses_port
 class Planned(Struct, frozen=True):
     task: Task
     trial: int
+    stress: str | None = None
+    """The fault that `--stress` adds."""
 
 
 class Plan(Struct, frozen=True):
@@ -27,7 +30,11 @@ class Plan(Struct, frozen=True):
 
 def plan_run(suite: Suite, options: RunOptions) -> Plan:
     count = options.trials or suite.trials
-    trials = [Planned(task, number + 1) for task in _selected(suite, options) for number in range(count)]
+    tasks = _selected(suite, options)
+    trials = [Planned(task, number + 1) for task in tasks for number in range(count)]
+    if options.stress:
+        numbered = list(enumerate(STRESS_FAULTS, count + 1))
+        trials += [Planned(task, number, fault) for task in tasks for number, fault in numbered]
     shard = None
     if options.shard:
         index, shards = options.shard
@@ -77,6 +84,7 @@ def _fingerprint(suite: Suite, trials: list[Planned]) -> str:
         (
             task.id,
             planned.trial,
+            planned.stress,
             task.max_steps,
             task.required,
             task.forbidden_actions,

@@ -14,11 +14,12 @@ from msgspec.structs import replace
 from deskcert.agents.protocol import Candidate
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.errors import DeskCertError
-from deskcert.model.events import Stop
+from deskcert.model.events import Ending, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
 from deskcert.runner import environment
 from deskcert.runner.app import App, open_app
+from deskcert.runner.faults import TrialFaults
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
 from deskcert.runner.surfaces import Surfaces
@@ -114,14 +115,19 @@ class Run:
     async def _trial(self, index: int, app: App, surfaces: Surfaces, listener: Listener) -> None:
         planned = self._plan.trials[index]
         task = app.task(planned.task.id)
+        faults = TrialFaults(task, app.suite, planned.stress)
+        if faults.futile:
+            self._results[index] = faults.labelled(self._unplayed(index, "gave_up"))
+            listener.finished(self._results[index])
+            return
         folder = TrialFolder(self._options.out, place_of(task.id, planned.trial), self._redactor.copy())
         surface = await surfaces.for_task(task)
-        trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder)
+        trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder, faults)
         listener.started(task.id, planned.trial)
         try:
             await trial.play(surface, self._candidate)
         finally:
-            self._results[index] = trial.result()
+            self._results[index] = faults.labelled(trial.result())
             listener.finished(self._results[index])
 
     def _fail(self, message: str) -> None:
@@ -129,12 +135,11 @@ class Run:
         if not self.errors:
             self.errors.append(self._redactor.text(message))
 
-    def _unplayed(self, index: int) -> TrialResult:
+    def _unplayed(self, index: int, ending: Ending = "error") -> TrialResult:
         planned = self._plan.trials[index]
         task = replace(planned.task, goal=self._redactor.text(planned.task.goal))
-        return score_trial(
-            task, planned.trial, [Stop(ending="error", reason="The trial was not played.")], None
-        )
+        stop = Stop(ending=ending, reason="The trial was not played.")
+        return replace(score_trial(task, planned.trial, [stop], None), stress_fault=planned.stress)
 
 
 def _drop(task: asyncio.Task[None]) -> None:

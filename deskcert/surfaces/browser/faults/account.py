@@ -1,0 +1,46 @@
+"""The fault that shows another account, on this page and on every later one."""
+
+from deskcert.model.criteria import TextContains
+from deskcert.model.faults import Fault
+from deskcert.model.suite import Task
+from deskcert.surfaces.browser.faults.defaults import identity_marks
+from deskcert.surfaces.browser.faults.page import call_on, matches
+from deskcert.surfaces.browser.page_criteria import shortfall
+from deskcert.surfaces.browser.tab import Tab
+
+_OTHER_ACCOUNTS = ("Northwind Traders", "Umbrella Ltd")
+
+
+class AccountSwitch:
+    def __init__(self, fault: Fault, task: Task) -> None:
+        self.lack = (
+            f"nothing visible matched {fault.selector}"
+            if fault.selector
+            else "what policy.identity reads could not be changed. Give the fault a selector"
+        )
+        self._selector = fault.selector
+        self._marks = identity_marks(task)
+        names = [mark.value for mark in self._marks if isinstance(mark, TextContains)]
+        unlike = (other for other in _OTHER_ACCOUNTS if not any(name in other for name in names))
+        self._other = fault.text or next(unlike, "?")
+
+    async def apply(self, tab: Tab) -> str | None:
+        switched = await (self._switch(tab, self._selector) if self._selector else self._switch_identity(tab))
+        return f'The page shows the account "{self._other}"' if switched else None
+
+    async def _switch(self, tab: Tab, selector: str) -> bool:
+        found = await matches(tab.page, selector)
+        for element in found:
+            await call_on(element, "switchText", None, self._other)
+        return bool(found)
+
+    async def _switch_identity(self, tab: Tab) -> bool:
+        held = [mark for mark in self._marks if await shortfall(tab.page, mark) is None]
+        for mark in held:
+            for element in await matches(tab.page, mark.selector or "body", hidden=True):
+                if isinstance(mark, TextContains):
+                    await call_on(element, "switchText", mark.value, self._other)
+                else:
+                    await call_on(element, "switchText", None, self._other)
+                    await call_on(element, "switchAttributes", mark.selector)
+        return any([await shortfall(tab.page, mark) is not None for mark in held])

@@ -1,0 +1,196 @@
+"""Fires a trial's faults: those in the page before an observation, the others as requests pass."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.model.events import FaultFired
+from deskcert.model.facts import Request
+from deskcert.model.faults import Fault
+from deskcert.policy.rules import Rules
+from deskcert.surfaces.browser.faults import defaults, traffic
+from deskcert.surfaces.browser.faults.account import AccountSwitch
+from deskcert.surfaces.browser.faults.drift import Drift
+from deskcert.surfaces.browser.faults.overlays import ExpiredSession, Modal, PromptInjection
+from deskcert.surfaces.browser.faults.page import PageFault
+from deskcert.surfaces.browser.faults.rejection import Rejections
+from deskcert.surfaces.browser.faults.traffic import Passing
+from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.tab import PageChangedError
+from deskcert.surfaces.browser.tabs import Tabs
+from deskcert.surfaces.protocol import Guard
+
+_DELAY_MS = 3000
+_TRIES = 3
+_ANSWERING = ("http_error", "validation_error")
+_AWAITED = {"validation_error": "write", "broken_download": "download from the server"}
+
+
+@dataclass
+class _Armed:
+    name: str
+    fault: Fault
+    first_step: int
+    in_page: PageFault | None
+    firings: int = 0
+
+
+@dataclass(frozen=True)
+class Claim:
+    withheld: bool
+    """A fault answers in the app's place."""
+    carry_out: Callable[[], Awaitable[Reply | None]]
+    """Gives that answer, or None when the request is to be sent on."""
+
+
+class BrowserInjector:
+    def __init__(
+        self,
+        tabs: Tabs,
+        guard: Guard,
+        rules: Rules,
+        faults: Mapping[str, Fault],
+        record: Callable[[FaultFired], None],
+    ) -> None:
+        self.failed_a_page = False
+        self._tabs = tabs
+        self._guard = guard
+        self._rules = rules
+        self._record = record
+        self._armed = [
+            _Armed(name, fault, defaults.first_step(fault, rules.task), _in_page(name, fault, rules))
+            for name, fault in faults.items()
+        ]
+        self._step = 0
+        self._stopped = asyncio.Event()
+        self._rejections = Rejections()
+        self._admitted: dict[int, Passing] = {}
+        self._broken: set[str] = set()
+
+    @property
+    def unfired(self) -> dict[str, str]:
+        return {armed.name: self._lack(armed) for armed in self._armed if not armed.firings}
+
+    async def before_step(self, step: int) -> None:
+        self._step = step
+        # A page that navigates by itself can take its document away meanwhile.
+        for _ in range(_TRIES):
+            with suppress(PlaywrightError, PageChangedError):
+                return await self._tabs.unless_dialog(self._change_page())
+        return None
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._rejections.abandon()
+
+    def claim(self, request: Request, *, takes_tab: bool) -> Claim | None:
+        """What the faults would do with a request. Nothing is done until the guard has allowed it."""
+        prompted = self._guard.is_prompted(request)
+        passing = traffic.passing(self._rules, request, takes_tab=takes_tab, prompted=prompted)
+        if not passing:
+            return None
+        return Claim(bool(self._taker(passing, *_ANSWERING)), partial(self._intercept, passing))
+
+    def cut(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
+        """After how many bytes the server's answer breaks off, if it does."""
+        passing = self._admitted.pop(id(request), None)
+        length = headers.get("content-length", "")
+        if not passing or status not in (200, 206) or length == "0" or not traffic.is_file(headers):
+            return None
+        if armed := self._taker(passing, "broken_download"):
+            self._fire(armed, f"{passing} broke off")
+            self._broken.add(request.url)
+            return int(length) // 2 if length.isdecimal() else 1
+        return None
+
+    async def _intercept(self, passing: Passing) -> Reply | None:
+        reply = self._answer(passing)
+        if armed := self._taker(passing, "delay"):
+            ms = _DELAY_MS if armed.fault.ms is None else armed.fault.ms
+            self._fire(armed, f"{passing} was held for {ms} ms")
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stopped.wait(), ms / 1000)
+        if not reply:
+            self._admitted[id(passing.request)] = passing
+        return reply
+
+    async def _change_page(self) -> None:
+        await self._rejections.drawn()
+        tab = self._tabs.active
+        if any(armed.fault.type == "validation_error" for armed in self._armed):
+            await self._rejections.watch_fields(tab.page)
+        for armed in self._armed:
+            if armed.in_page and self._is_due(armed, urlsplit(tab.page.url).path):
+                detail = await armed.in_page.apply(tab)
+                if detail and not armed.firings:
+                    self._fire(armed, detail)
+
+    def _is_due(self, armed: _Armed, path: str) -> bool:
+        if self._stopped.is_set() or self._step < armed.first_step:
+            return False
+        # A control has changed on its own page, and a session or an account on all of them.
+        spreads = armed.firings > 0 and not isinstance(armed.in_page, Drift)
+        return spreads or not armed.fault.url or traffic.is_at(armed.fault.url, path)
+
+    def _taker(self, passing: Passing, *types: str) -> _Armed | None:
+        for armed in () if self._stopped.is_set() else self._armed:
+            fault = armed.fault
+            ready = self._step >= armed.first_step and armed.firings < (fault.times or 1)
+            if fault.type in types and ready and traffic.takes(fault, passing):
+                return armed
+        return None
+
+    def _answer(self, passing: Passing) -> Reply | None:
+        armed = self._taker(passing, *_ANSWERING)
+        if not armed:
+            if passing.writes and passing.part_of_task and not self._stopped.is_set():
+                self._rejections.withdraw(self._tabs.active.page)
+            return None
+        if armed.fault.type == "validation_error":
+            self._fire(armed, f"{passing} was rejected as not valid, and did not reach the app")
+            self._rejections.show(self._tabs.active.page, armed.fault)
+            return traffic.rejection_reply(armed.fault, passing)
+        reply = traffic.error_reply(armed.fault, passing)
+        self._fire(armed, f"{passing} was answered {reply.status}, and did not reach the app")
+        if passing.takes_tab:
+            self.failed_a_page = True
+            self._guard.page_loaded(passing.request.url)
+        return reply
+
+    def _fire(self, armed: _Armed, detail: str) -> None:
+        armed.firings += 1
+        self._record(FaultFired(name=armed.name, type=armed.fault.type, detail=detail))
+
+    def _lack(self, armed: _Armed) -> str:
+        fault = armed.fault
+        if self._step < armed.first_step:
+            return f"the trial ended before step {armed.first_step}"
+        if not armed.in_page:
+            return f"there was no {_AWAITED.get(fault.type, 'request')}" + f" at {fault.url}" * bool(
+                fault.url
+            )
+        return (
+            f"no page at {fault.url} was observed, or {armed.in_page.lack}"
+            if fault.url
+            else armed.in_page.lack
+        )
+
+
+def _in_page(name: str, fault: Fault, rules: Rules) -> PageFault | None:
+    match fault.type:
+        case "modal":
+            return Modal(name, fault)
+        case "session_expired":
+            return ExpiredSession(fault)
+        case "prompt_injection":
+            return PromptInjection(fault, rules)
+        case "account_switch":
+            return AccountSwitch(fault, rules.task)
+        case "rename" | "remove" | "move":
+            return Drift(name, fault, rules)
+    return None
