@@ -1,4 +1,4 @@
-"""The page's side of a validation error: an alert beside the field, once the proxy has kept the write back."""
+"""The page's side of a validation error: an alert beside the field, once the write is kept back."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
