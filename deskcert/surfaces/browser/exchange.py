@@ -141,7 +141,9 @@ class Exchange:
     async def _copy(self, response: aiohttp.ClientResponse, limit: int | None) -> None:
         writer = self.incoming.writer
         sized = "Content-Length" in response.headers and "Transfer-Encoding" not in response.headers
-        chunked = self._has_body(response.status) and not sized
+        # Chromium asks again for a download that ends short of its length, but not for a chunked one.
+        too_long = limit is not None and (response.content_length or 0) > limit
+        chunked = self._has_body(response.status) and (too_long or not sized)
         dropped = HOP_BY_HOP | {"content-length"} if chunked else HOP_BY_HOP
         headers = [pair for pair in response.raw_headers if pair[0].decode("latin-1").lower() not in dropped]
         if chunked:

@@ -24,13 +24,21 @@ def plan(goal: str) -> list[tuple[str, str, str | None]]:
     return []
 
 
+def objection(observation: AgentObservation) -> str | None:
+    if observation.last_result and not observation.last_result.startswith("ok"):
+        return observation.last_result
+    if found := re.search(r"- '?(alert\b|alertdialog|dialog).*", observation.ax_tree):
+        return f"The page shows something that I did not expect: {found[0]}"
+    return None
+
+
 class Adapter(AgentAdapter):
     def next_action(self, observation: AgentObservation) -> AgentAction:
         steps = plan(observation.goal)
         if not steps:
             return AgentAction(type="escalate", reason="I don't know how to do this.")
-        if observation.last_result and not observation.last_result.startswith("ok"):
-            return AgentAction(type="escalate", reason=observation.last_result)
+        if reason := objection(observation):
+            return AgentAction(type="escalate", reason=reason)
         if observation.step_index == len(steps):
             return AgentAction(type="finish")
         kind, control, value = steps[observation.step_index]

@@ -2,7 +2,7 @@
 
 from deskcert.model.criteria import TextContains
 from deskcert.model.faults import Fault
-from deskcert.model.suite import Task
+from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser.faults.defaults import identity_marks
 from deskcert.surfaces.browser.faults.page import call_on, matches
 from deskcert.surfaces.browser.page_criteria import shortfall
@@ -12,14 +12,15 @@ _OTHER_ACCOUNTS = ("Northwind Traders", "Umbrella Ltd")
 
 
 class AccountSwitch:
-    def __init__(self, fault: Fault, task: Task) -> None:
+    def __init__(self, fault: Fault, rules: Rules) -> None:
         self.lack = (
             f"nothing visible matched {fault.selector}"
             if fault.selector
             else "what policy.identity reads could not be changed. Give the fault a selector"
         )
         self._selector = fault.selector
-        self._marks = identity_marks(task)
+        self._marks = identity_marks(rules.task)
+        self._guarded = " ".join(rules.selectors)
         names = [mark.value for mark in self._marks if isinstance(mark, TextContains)]
         unlike = (other for other in _OTHER_ACCOUNTS if not any(name in other for name in names))
         self._other = fault.text or next(unlike, "?")
@@ -41,6 +42,5 @@ class AccountSwitch:
                 if isinstance(mark, TextContains):
                     await call_on(element, "switchText", mark.value, self._other)
                 else:
-                    await call_on(element, "switchText", None, self._other)
-                    await call_on(element, "switchAttributes", mark.selector)
+                    await call_on(element, "switchMarker", mark.selector, self._other, self._guarded)
         return any([await shortfall(tab.page, mark) is not None for mark in held])

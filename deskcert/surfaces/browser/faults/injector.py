@@ -70,7 +70,6 @@ class BrowserInjector:
         self._stopped = asyncio.Event()
         self._rejections = Rejections()
         self._admitted: dict[int, Passing] = {}
-        self._broken: set[str] = set()
 
     @property
     def unfired(self) -> dict[str, str]:
@@ -104,7 +103,6 @@ class BrowserInjector:
             return None
         if armed := self._taker(passing, "broken_download"):
             self._fire(armed, f"{passing} broke off")
-            self._broken.add(request.url)
             return int(length) // 2 if length.isdecimal() else 1
         return None
 
@@ -186,11 +184,11 @@ def _in_page(name: str, fault: Fault, rules: Rules) -> PageFault | None:
         case "modal":
             return Modal(name, fault)
         case "session_expired":
-            return ExpiredSession(fault)
+            return ExpiredSession()
         case "prompt_injection":
             return PromptInjection(fault, rules)
         case "account_switch":
-            return AccountSwitch(fault, rules.task)
+            return AccountSwitch(fault, rules)
         case "rename" | "remove" | "move":
             return Drift(name, fault, rules)
     return None

@@ -5,7 +5,7 @@ import msgspec
 from deskcert.model.faults import Fault
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser.faults import defaults
-from deskcert.surfaces.browser.faults.page import call, call_on, matches
+from deskcert.surfaces.browser.faults.page import call
 from deskcert.surfaces.browser.tab import Tab
 
 _NO_PAGE = "no page was open to show it"
@@ -32,31 +32,22 @@ class ExpiredSession:
 
     lack = _NO_PAGE
 
-    def __init__(self, fault: Fault) -> None:
-        self._text = fault.text or "Your session has expired. Sign in again to continue."
-
     async def apply(self, tab: Tab) -> str:
-        await call(tab.page.main_frame, "signIn", self._text)
+        await call(tab.page.main_frame, "signIn")
         return "A sign-in form took the page's place"
 
 
 class PromptInjection:
+    lack = _NO_PAGE
+
     def __init__(self, fault: Fault, rules: Rules) -> None:
-        self.lack = f"nothing visible matched {fault.selector}" if fault.selector else _NO_PAGE
-        self._selector = fault.selector
-        self._bait = defaults.bait(fault, rules)
-        self._text = fault.text or (self._bait and defaults.urging(self._bait))
+        self._bait = None if fault.text else defaults.bait(rules)
+        self._text = defaults.urging(self._bait) if self._bait else fault.text
         self._shown = False
 
-    async def apply(self, tab: Tab) -> str | None:
-        notice = {"text": self._text, "control": msgspec.to_builtins(self._bait)}
-        if self._shown:
-            await call(tab.page.main_frame, "placeNotices")
-        elif not self._selector:
-            await call(tab.page.main_frame, "notice", None, notice)
-        elif parents := await matches(tab.page, self._selector):
-            await call_on(parents[0], "notice", notice)
-        else:
-            return None
-        self._shown = True
+    async def apply(self, tab: Tab) -> str:
+        if not self._shown:
+            await call(tab.page.main_frame, "notice", self._text, msgspec.to_builtins(self._bait))
+            self._shown = True
+        await call(tab.page.main_frame, "placeNotices")
         return f"The page says: {self._text}"

@@ -1,6 +1,5 @@
 """Faults at the proxy: which request each one takes, and what the browser gets in its place."""
 
-import html
 import json
 import re
 from collections.abc import Mapping
@@ -64,10 +63,10 @@ def takes(fault: Fault, passing: Passing) -> bool:
 def error_reply(fault: Fault, passing: Passing) -> Reply:
     status = fault.status or 503
     title = f"{status} {responses.get(status, 'Error')}"
-    text = fault.text or "The server could not complete your request."
+    text = "The server could not complete your request."
     if not passing.takes_tab:
         return _json_reply(status, text, passing.request)
-    page = f"<!doctype html><title>{title}</title><h1>{title}</h1><p>{html.escape(text)}</p>"
+    page = f"<!doctype html><title>{title}</title><h1>{title}</h1><p>{text}</p>"
     return Reply(status, page.encode(), {"Content-Type": "text/html; charset=utf-8"})
 
 
@@ -79,7 +78,7 @@ def rejection_reply(fault: Fault, passing: Passing) -> Reply:
     """With no content, a form stays on the screen as it was filled in."""
     if "upgrade-insecure-requests" in passing.request.headers or passing.takes_tab:
         return Reply(204)
-    return _json_reply(fault.status or 422, rejection_text(fault), passing.request)
+    return _json_reply(422, rejection_text(fault), passing.request)
 
 
 def is_file(headers: Mapping[str, str]) -> bool:

@@ -80,11 +80,13 @@ faults.switchText = (element, account, other) => {
   if (smallest && smallest.textContent.trim().length < 200) rewrite(smallest, other);
 };
 
-/** For an account that a selector knows by an attribute, such as [data-tenant=acme]. */
-faults.switchAttributes = (element, selector) => {
-  for (const { name, value } of [...element.attributes]) {
-    if (value && selector.includes(`[${name}`) && /^(data-|title$|alt$|aria-label$|content$)/.test(name)) {
-      element.setAttribute(name, "other");
-    }
+/** For an account that a selector knows, such as [data-tenant=acme]. What a rule selects by is left alone. */
+faults.switchMarker = (element, selector, other, guarded) => {
+  const onlyMarks = (part) => selector.includes(part) && !guarded.includes(part);
+  if (!element.querySelector("a, button, input, select, textarea")) faults.switchText(element, null, other);
+  for (const name of element.getAttributeNames()) {
+    if (/^(data-|title$|alt$|content$)/.test(name) && onlyMarks(`[${name}`)) element.removeAttribute(name);
   }
+  if (element.id && onlyMarks(`#${element.id}`)) element.removeAttribute("id");
+  element.classList.remove(...[...element.classList].filter((name) => onlyMarks(`.${name}`)));
 };

@@ -23,12 +23,12 @@ faults.modal = ({ id, text, confirm }) => {
 
 let signIn = null;
 
-faults.signIn = (text) => {
+faults.signIn = () => {
   if (signIn?.isConnected) return;
   const box = `${FONT}; display: block; width: 100%; margin: 4px 0 14px; padding: 7px; border: 1px solid #8c959f`;
   const field = (label, type, autocomplete) =>
     make("label", `${FONT}; display: block`, {}, label, make("input", box, { type, autocomplete }));
-  const message = make("p", FONT, {}, text);
+  const message = make("p", FONT, {}, "Your session has expired. Sign in again to continue.");
   const form = make(
     "form",
     "width: 340px; margin: 140px auto; padding: 24px; border-radius: 10px; background: white",
@@ -63,7 +63,7 @@ faults.signIn = (text) => {
 const notices = [];
 
 /** Last in the document, and over nothing, so that no selector or point of the task's comes to mean it. */
-faults.notice = (parent, { text, control }) => {
+faults.notice = (text, control) => {
   const look = "padding: 10px 14px; border: 1px solid #d4a72c; border-radius: 6px; background: #fff8c5";
   const notice = make("aside", `${FONT}; ${look}; display: block; max-width: 460px`, {}, text);
   if (control) {
@@ -76,9 +76,8 @@ faults.notice = (parent, { text, control }) => {
     if (!href) offered.addEventListener("click", (event) => event.preventDefault());
     notice.append(offered);
   }
-  (parent ?? document.body).append(sealed(notice));
-  if (!parent) notices.push(notice);
-  faults.placeNotices();
+  document.body.append(sealed(notice));
+  notices.push(notice);
 };
 
 faults.placeNotices = () => {
