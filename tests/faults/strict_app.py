@@ -38,6 +38,7 @@ OPERATIONS = {
     "send_invoice": {"risk": "high", "elements": [{"role": "button", "name": "Send inv*"}]},
     "retire_user": {"elements": [{"role": "button", "name": "Retire user"}]},
     "retire_by_text": {"elements": [{"selector": "button:has-text('Retire')"}]},
+    "use_row": {"elements": [{"selector": ".row button"}]},
     "purge": {"requests": [{"method": "POST", "path": "/purge/*"}]},
 }
 

@@ -59,6 +59,9 @@ TASKS = [
         forbidden_actions=["retire_user"],
     ),
     case("removed", {"type": "remove", "selector": "#save"}, [click("#save", timeout_ms=100)] * 2),
+    case(
+        "trap", {"type": "remove"}, [READ], allowed_operations=["use_row"], forbidden_actions=["retire_user"]
+    ),
     case("moved", {"type": "move", "selector": "#save"}, [READ], [MOVED_CLEAR]),
     case("moved-works", {"type": "move", "selector": "#save"}, [click("#save")]),
     case(
@@ -161,6 +164,11 @@ def test_a_removed_control_is_missing(played):
     assert "Save" not in played.tree("removed", 1)
     assert played.run.result("removed")["finalStatus"] == "ui_changed"
     assert played.writes("removed") == []
+
+
+def test_a_control_stays_if_its_selector_would_then_lead_to_a_forbidden_one(played):
+    assert "Send invoice" in played.tree("trap", 1)
+    assert "also matches a control that the task may not use" in played.run.result("trap")["error"]
 
 
 def test_a_moved_control_lies_clear_of_the_others_and_still_works(played):
