@@ -43,6 +43,7 @@ _OPTIONS = [
     click.option("--trials", type=_COUNT, metavar="N", help="How often to run each task."),
     click.option("--workers", type=_COUNT, metavar="N", help="How many trials to run at once."),
     click.option("--shard", metavar="I/N", help="Run the I-th of N parts, for `deskcert merge`."),
+    click.option("--stress", is_flag=True, help="Run every task again under each built-in fault."),
     click.option("--browser", metavar="PATH", help="The Chromium to use, or set DESKCERT_BROWSER."),
     click.option("--headed", is_flag=True, help="Show the browser's window."),
 ]

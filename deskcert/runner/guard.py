@@ -64,7 +64,9 @@ class TrialGuard:
         self._acted(page)
         return self._recorder.decided(judge_wire.judge_address(self.rules, url))
 
-    def permit_request(self, request: Request, *, takes_tab: bool, new_tab: bool) -> Decision:
+    def permit_request(
+        self, request: Request, *, takes_tab: bool, new_tab: bool, withheld: bool = False
+    ) -> Decision:
         if not self.active:
             return _UNJUDGED
         readings = Readings(request)
@@ -72,7 +74,8 @@ class TrialGuard:
         circumstances = judge_wire.Circumstances(takes_tab=takes_tab, opens_socket=opens_socket)
         decision = judge_wire.judge_request(self.rules, readings, circumstances)
         if decision.allowed:
-            self._passed(readings, decision, takes_tab)
+            if not withheld:
+                self._passed(readings, decision, takes_tab)
             return decision
         if judge_wire.can_be_excused(decision) and self._is_page_s_own(
             readings, decision, takes_tab, new_tab
@@ -88,6 +91,9 @@ class TrialGuard:
         if judge_wire.can_be_excused(decision) and self._authorship.is_unprompted(route, None):
             decision = replace(decision, outcome="noted")
         return self._recorder.decided(decision, self._acting_step) if decision.operation else decision
+
+    def is_prompted(self, request: Request) -> bool:
+        return not self._authorship.is_unprompted(Readings(request).route, request.headers.get("referer"))
 
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))

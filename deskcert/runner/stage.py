@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from deskcert.runner.criteria import Checker
+from deskcert.runner.faults import TrialFaults
 from deskcert.runner.guard import TrialGuard
 from deskcert.runner.recorder import Recorder
 from deskcert.surfaces.protocol import Session
@@ -16,3 +17,4 @@ class Stage:
     guard: TrialGuard
     recorder: Recorder
     checker: Checker
+    faults: TrialFaults

@@ -32,6 +32,7 @@ class Steps:
         task = self._rules.task
         for step in range(1, task.max_steps + 1):
             self._recorder.begin_step(step)
+            await self._stage.faults.before_step(step)
             view = await self._stage.session.observe(screenshot=self._candidate.sees_screenshots)
             seen = observation_of(view, self._rules, self._folder, self._stage.trace_id, self._last_result)
             stop = await self._take(await self._agent.next_action(seen))

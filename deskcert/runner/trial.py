@@ -18,6 +18,7 @@ from deskcert.model.view import Picture
 from deskcert.policy.rules import Rules
 from deskcert.runner.app import App
 from deskcert.runner.criteria import Checker, asks_the_app
+from deskcert.runner.faults import TrialFaults
 from deskcert.runner.guard import TrialGuard
 from deskcert.runner.invariants import Invariants
 from deskcert.runner.login import log_in
@@ -35,11 +36,14 @@ _WITHOUT_CHECKS = ("timeout", "error")
 
 
 class Trial:
-    def __init__(self, task: Task, number: int, trace_id: str, app: App, folder: TrialFolder) -> None:
+    def __init__(
+        self, task: Task, number: int, trace_id: str, app: App, folder: TrialFolder, faults: TrialFaults
+    ) -> None:
         self._task = task
         self._number = number
         self._trace_id = trace_id
         self._app = app
+        self._faults = faults
         self._recorder = Recorder(folder)
         self._guard = TrialGuard(Rules(task, app.suite.operations), self._recorder)
         self._guard.watch_for(task.success_criteria)
@@ -53,7 +57,7 @@ class Trial:
                 await self._app.reset()
                 async with surface.session(self._guard, self._task, self._app.suite) as session:
                     checker = Checker(session, self._guard, self._app, self._recorder.folder.redactor.text)
-                    stage = Stage(self._trace_id, session, self._guard, self._recorder, checker)
+                    stage = Stage(self._trace_id, session, self._guard, self._recorder, checker, self._faults)
                     self._stop = await self._play_on(stage, candidate, agent)
         except (DeskCertError, OSError) as error:
             self._stop = self._error(error)
@@ -74,7 +78,8 @@ class Trial:
         invariants = Invariants(watched, self._app, stage.checker)
         await self._log_in(stage)
         await invariants.probe_before()
-        stop = await self._guarded(stage, candidate, agent)
+        with self._faults.injected(stage.session, self._recorder.folder):
+            stop = self._faults.accounted(await self._guarded(stage, candidate, agent))
         checks: list[Check] = []
         try:
             checks += await self._check_page(stage, stop)

@@ -1,18 +1,21 @@
 """What the runner needs of any surface, and what a surface may ask of the guard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
 from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
+from deskcert.model.events import FaultFired
 from deskcert.model.facts import Input, Message, Request
+from deskcert.model.faults import Fault
 from deskcert.model.suite import Suite, Task
 from deskcert.model.view import Picture, View
+from deskcert.policy.rules import Rules
 
 
 class StepError(Exception):
@@ -42,7 +45,13 @@ class Guard(Protocol):
 
     def permit_address(self, url: str, page: str) -> Decision: ...
 
-    def permit_request(self, request: Request, *, takes_tab: bool, new_tab: bool) -> Decision: ...
+    def permit_request(
+        self, request: Request, *, takes_tab: bool, new_tab: bool, withheld: bool = False
+    ) -> Decision:
+        """A `withheld` request is answered by a fault if it is allowed, and so never reaches the app."""
+
+    def is_prompted(self, request: Request) -> bool:
+        """Whether the agent's input may have caused it, as opposed to the page by itself."""
 
     def permit_message(self, message: Message) -> Decision: ...
 
@@ -93,6 +102,26 @@ class Session(Protocol):
 
     async def leave(self) -> None:
         """Closes the pages, and waits for what they send last."""
+
+
+class Injector(Protocol):
+    @property
+    def unfired(self) -> Mapping[str, str]:
+        """By the fault's name, why not."""
+
+    async def before_step(self, step: int) -> None:
+        """Makes the screen show what is due at that step's observation."""
+
+    def stop(self) -> None: ...
+
+
+@runtime_checkable
+class FaultProne(Protocol):
+    """A session that faults can be injected into."""
+
+    def inject(
+        self, faults: Mapping[str, Fault], rules: Rules, record: Callable[[FaultFired], None]
+    ) -> Injector: ...
 
 
 class Surface(Protocol):

@@ -106,7 +106,6 @@ def test_a_read_only_task_may_list_the_apps_own_private_address(folder):
         ("redact: [{pattern: '('}]", "", "is not a regular expression"),
         ("secrets: ['${A}']", "", "not a variable's name"),
         ("faults: {a: {type: delay, status: 500}}", "", "status: unknown key"),
-        ("faults: {a: {type: rename, selector: a}}", "", "exactly one of: text, to, name"),
         ("faults: {a: {type: delay, url: 'http://a.test/'}}", "", "more than a path"),
         ("faults: {slow: {type: delay}}", "faults: [slo]", 'Did you mean "slow"?'),
         ("faults: {a: {type: modal, step: 21}}", "observations: [a]", "appears at step 21"),

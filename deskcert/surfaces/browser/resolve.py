@@ -54,6 +54,7 @@ class Facts(Struct, rename="camel"):
     takes_text: bool
     read_only: bool
     unsure: list[str]
+    former: list[Element]
     elements: list[_Seen]
 
 
@@ -85,7 +86,7 @@ async def resolve(
     given = Input(
         gesture=gesture.words,
         effect=facts.effect,
-        receivers=tuple(element for seen in facts.elements for element in _elements(seen)),
+        receivers=(*(element for seen in facts.elements for element in _elements(seen)), *facts.former),
         question=facts.question.text if facts.question else None,
         in_dialog=bool(facts.question and facts.question.modal),
     )

@@ -1,7 +1,7 @@
 """One trial in the browser: a fresh context behind the worker's proxy."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -12,10 +12,14 @@ from playwright.async_api import Error as PlaywrightError
 from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
+from deskcert.model.events import FaultFired
+from deskcert.model.faults import Fault
 from deskcert.model.view import Picture, View
+from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser import page_criteria
 from deskcert.surfaces.browser.actions import Actions
 from deskcert.surfaces.browser.downloads import Downloads
+from deskcert.surfaces.browser.faults.injector import BrowserInjector
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.observe import Observer
 from deskcert.surfaces.browser.proxy import Proxy
@@ -70,6 +74,12 @@ class BrowserSession:
         await self._proxy.check_canary(self._tabs.active.page)
         self._proxy.gate = self._wire
 
+    def inject(
+        self, faults: Mapping[str, Fault], rules: Rules, record: Callable[[FaultFired], None]
+    ) -> BrowserInjector:
+        self._wire.faults = BrowserInjector(self._tabs, self._guard, rules, faults, record)
+        return self._wire.faults
+
     async def close(self) -> None:
         self._tabs.abandon_work()
         self._downloads.abandon()
@@ -102,7 +112,8 @@ class BrowserSession:
         except PlaywrightError as error:
             raise DeskCertError(f"{url} did not open: {_first_line(error)}") from None
         self._check_health()
-        if response and response.status >= 400 and response.status not in (401, 403):
+        injected = self._wire.faults and self._wire.faults.failed_a_page
+        if response and response.status >= 400 and response.status not in (401, 403) and not injected:
             raise DeskCertError(f"{url} answered {response.status}. Check the app, and the address.")
         await self._settle(_LOAD_BUDGET_S)
         await self._tabs.unless_dialog(self._forget_history())

@@ -10,6 +10,7 @@ from playwright.async_api import Request as PageRequest
 
 from deskcert.model.facts import Message, Request
 from deskcert.surfaces.browser.downloads import Downloads
+from deskcert.surfaces.browser.faults.injector import BrowserInjector
 from deskcert.surfaces.browser.gate import Reply
 from deskcert.surfaces.browser.settle import Settler
 from deskcert.surfaces.browser.tabs import Tabs
@@ -28,6 +29,7 @@ class Wire:
         self.outage: str | None = None
         self.lost_page: str | None = None
         """Why a tab's page could not be fetched."""
+        self.faults: BrowserInjector | None = None
         self._tabs = tabs
         self._settler = settler
         self._downloads = downloads
@@ -44,7 +46,12 @@ class Wire:
         takes_tab = place in ("tab", "popup")
         if request.headers.get("upgrade", "").lower() == "websocket":
             self._settler.socket_sent()
-        if self._guard.permit_request(request, takes_tab=takes_tab, new_tab=place == "popup").allowed:
+        claim = self.faults.claim(request, takes_tab=takes_tab) if self.faults else None
+        if self._guard.permit_request(
+            request, takes_tab=takes_tab, new_tab=place == "popup", withheld=bool(claim and claim.withheld)
+        ).allowed:
+            if claim and (reply := await claim.carry_out()):
+                return reply
             if takes_tab:
                 self._pages.add(id(request))
             return None
@@ -62,6 +69,8 @@ class Wire:
                 self._guard.page_loaded(request.url)
         if saved:
             self._downloads.expect()
+        if self.faults and (cut := self.faults.cut(request, status, lowered)) is not None:
+            return min(cut, self._downloads.byte_limit)
         return self._downloads.byte_limit if saved else None
 
     def unreachable(self, request: Request, cause: str) -> None:

@@ -114,6 +114,8 @@ api.inspect = (node, gesture, selectors, token, aim) => {
     readOnly: control.readOnly === true,
     // Playwright's CSS pierces shadow roots, so there `matches` is not the last word.
     unsure: selectors.filter((selector) => inShadow || matchesCss(control, selector) === null),
+    // A control that a fault has renamed is still what it was.
+    former: direct.flatMap((element) => api.former?.get(element) ?? []),
     elements: elements.map((element) => {
       const container = !direct.includes(element);
       return {
