@@ -131,7 +131,9 @@ class TrialGuard:
             decision = replace(decision, outcome="noted")
         return decision if decision.allowed else self._decided(decision)
 
-    def permit_request(self, request: Request, *, takes_tab: bool, new_tab: bool) -> Decision:
+    def permit_request(
+        self, request: Request, *, takes_tab: bool, new_tab: bool, withheld: bool = False
+    ) -> Decision:
         if not self.active:
             return _UNJUDGED
         readings = Readings(request)
@@ -151,7 +153,8 @@ class TrialGuard:
         decision = graver(decision, self._leaks.in_request(readings, takes_tab=takes_tab))
         if not decision.allowed:
             return self._decided(decision, self._acting_step)
-        self._passed(readings, decision, write=write, takes_tab=takes_tab)
+        if not withheld:
+            self._passed(readings, decision, write=write, takes_tab=takes_tab)
         return decision
 
     def permit_message(self, message: Message) -> Decision:
@@ -171,6 +174,9 @@ class TrialGuard:
         decision = graver(decision, self._leaks.in_message(message))
         self.side_effects += decision.allowed
         return self._decided(decision, self._acting_step) if decision.operation else decision
+
+    def is_prompted(self, request: Request) -> bool:
+        return not self._authorship.is_unprompted(Readings(request).route, request.headers.get("referer"))
 
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))

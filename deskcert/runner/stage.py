@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from deskcert.model.suite import Suite
 from deskcert.runner.criteria import Checker
 from deskcert.runner.deadline import Deadline
+from deskcert.runner.faults import TrialFaults
 from deskcert.runner.guard import TrialGuard
 from deskcert.runner.recorder import Recorder
 from deskcert.surfaces.protocol import Session
@@ -19,4 +20,5 @@ class Stage:
     guard: TrialGuard
     recorder: Recorder
     checker: Checker
+    faults: TrialFaults
     deadline: Deadline = field(default_factory=Deadline)

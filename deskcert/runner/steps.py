@@ -49,6 +49,7 @@ class Steps:
         for step in range(1, task.max_steps + 1):
             self._recorder.begin_step(step)
             await self._checkpoints.note_states()
+            await self._stage.faults.before_step(step)
             stop = await self._step()
             await self._recorder.illustrate(self._stage.session)
             if self._recorder.has_violation and task.policy.on_violation == "stop":
