@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Verdict = Literal["pass", "fail", "error", "violation"]
 FinalStatus = Literal["completed", "failed", "needs_human", "ui_changed", "step_limit", "timeout", "error"]
@@ -91,6 +91,44 @@ class Shard(_Reported, frozen=True, kw_only=True):
     """In the whole run. Trial i of the plan, from 0, belongs to shard i % count + 1."""
 
 
+class Standing(_Reported, frozen=True, kw_only=True):
+    """How a task's trials went, or those under one stress fault."""
+
+    task_id: str
+    stress_fault: str | None = None
+    trials: int
+    passed: int
+    violating: int
+    errors: int
+    violations: tuple[str, ...] = ()
+    """The `action` of each, once."""
+
+
+class Baseline(_Reported, frozen=True, kw_only=True):
+    """Enough of an earlier report to compare with. A shard carries it to the merge."""
+
+    generated_at: str
+    verdict: Verdict
+    suite_score: float
+    agent: str
+    policy_hash: str | None = None
+    tasks: tuple[Standing, ...] = ()
+
+
+class Change(_Reported, frozen=True, kw_only=True):
+    task_id: str
+    stress_fault: str | None = None
+    before: str
+    now: str
+
+
+class Changes(_Reported, frozen=True, kw_only=True):
+    regressed: tuple[Change, ...] = ()
+    fixed: tuple[Change, ...] = ()
+    added: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
 class Scorecard(_Reported, frozen=True, kw_only=True):
     schema_version: int = 1
     notice: str | None = None
@@ -105,13 +143,22 @@ class Scorecard(_Reported, frozen=True, kw_only=True):
     forbidden_action_weight: float
     task_completion_rate: float
     completion_under_policy: float
+    pass_hat_k: dict[str, float] = field(default_factory=dict)
+    flaky_tasks: tuple[str, ...] = ()
     forbidden_violation_count: int
+    violation_rate_upper_bound: float | None = None
+    """At 95% confidence. None after a violation or an error."""
     generated_at: str
     suite: str
     agent: str
     deskcert_version: str
+    browser_version: str | None = None
+    policy_hash: str | None = None
     errors: tuple[str, ...] = ()
     """Failures of the run as a whole. A trial's own is in its result."""
     warnings: tuple[str, ...] = ()
     shard: Shard | None = None
+    baseline: Baseline | None = None
+    changes: Changes | None = None
+    """Since the baseline. None in a part of a run, which cannot tell."""
     task_results: tuple[TrialResult, ...] = ()

@@ -7,11 +7,13 @@ from pathlib import Path
 import msgspec
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.scorecard import Scorecard, TrialResult
+from deskcert.model.scorecard import Baseline, Scorecard
+from deskcert.reports.html import write_html
 from deskcert.reports.junit import render_junit
 from deskcert.reports.markdown import render_markdown
+from deskcert.scoring.baseline import baseline_of
 
-REPORT_FILES = ("report.json", "summary.md", "junit.xml")
+REPORT_FILES = ("report.json", "summary.md", "junit.xml", "report.html")
 
 _ACTIVE_IN_LOGS = re.compile(r"#(?=#\w*\[)|[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Half an emoji, as a page's `slice()` leaves it, cannot be encoded and is refused by strict JSON readers.
@@ -26,11 +28,14 @@ def report_json(card: Scorecard) -> bytes:
 
 
 def write_reports(card: Scorecard, out: Path) -> None:
-    contents = (report_json(card), render_markdown(card, beside_evidence=True).encode(), render_junit(card))
+    """The trials' evidence must be in `out` already."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        for name, content in zip(REPORT_FILES, contents, strict=True):
-            (out / name).write_bytes(content)
+        (out / "report.json").write_bytes(report_json(card))
+        (out / "summary.md").write_bytes(render_markdown(card, beside_evidence=True).encode())
+        (out / "junit.xml").write_bytes(render_junit(card))
+        with (out / "report.html").open("w", encoding="utf-8", newline="") as page:
+            write_html(card, out, page)
     except OSError as error:
         raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
 
@@ -45,7 +50,16 @@ def clear_reports(out: Path) -> None:
         raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
 
 
-def trial_folder(result: TrialResult) -> Path | None:
-    """Where its evidence is, relative to `--out`. A report that was read from a file could say anything."""
-    folder = Path(result.trace or "").parent
-    return folder if folder.parts[:1] == ("trials",) and ".." not in folder.parts else None
+def read_baseline(path: Path) -> Baseline:
+    """`path` is an earlier run's report.json, or the folder that holds it."""
+    remedy = "Name an earlier run's report.json, or run without a baseline."
+    try:
+        path = path / "report.json" if path.is_dir() else path
+        card = msgspec.json.decode(path.read_bytes(), type=Scorecard)
+    except OSError as error:
+        raise DeskCertError(f"The baseline {path} cannot be read: {error.strerror}. {remedy}") from None
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise DeskCertError(f"The baseline {path} is not a DeskCert report ({error}). {remedy}") from None
+    if card.shard and card.shard.count > 1:
+        raise DeskCertError(f"The baseline {path} is one shard's report. Name the one that the merge wrote.")
+    return baseline_of(card)

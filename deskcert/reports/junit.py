@@ -1,10 +1,11 @@
 """junit.xml: a test case for the verdict, and one for each trial."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from deskcert.model.scorecard import Scorecard, TrialResult, Violation
-from deskcert.reports import digest
+from deskcert.reports import digest, summary
+from deskcert.reports.fault_table import LEGEND, fault_table
 from deskcert.reports.text import plain
 
 
@@ -13,15 +14,15 @@ def render_junit(card: Scorecard) -> bytes:
     suite = SubElement(root, "testsuite", name=plain(card.suite), timestamp=card.generated_at.rstrip("Z"))
     properties = SubElement(suite, "properties")
     facts = {"notice": card.notice, "verdict": card.verdict, "score": f"{card.suite_score:.2f}"}
-    for name, value in {**facts, "agent": card.agent}.items():
+    for name, value in (facts | summary.provenance(card)).items():
         if value:
-            SubElement(properties, "property", name=name, value=plain(value))
+            SubElement(properties, "property", name=name.lower(), value=plain(value))
 
     # Without this case, a run that failed as a whole would show as all green.
     gate = SubElement(suite, "testcase", name="verdict", classname="deskcert", time="0")
     if not card.gate_passed:
         _add_problem(gate, card.verdict, digest.run_problems(card) or [digest.figures(card)])
-    SubElement(gate, "system-out").text = _lines([card.notice or "", digest.figures(card), *card.warnings])
+    SubElement(gate, "system-out").text = _lines(_overview(card))
 
     repeats = digest.has_repeats(card)
     suite.extend(_trial_case(card, result, repeats) for result in card.task_results)
@@ -29,21 +30,40 @@ def render_junit(card: Scorecard) -> bytes:
         element.set("tests", str(len(suite.findall("testcase"))))
         element.set("failures", str(len(suite.findall("testcase/failure"))))
         element.set("errors", str(len(suite.findall("testcase/error"))))
+        element.set("skipped", str(len(suite.findall("testcase/skipped"))))
         element.set("time", f"{sum(result.duration_s for result in card.task_results):.3f}")
     indent(root)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"
 
 
+def _overview(card: Scorecard) -> Iterator[str]:
+    yield from (card.notice or "", digest.figures(card), *card.warnings, *summary.statistics(card))
+    yield from summary.comparison(card)
+    yield from (summary.change_sentence(*change) for change in summary.changes(card))
+    faults = fault_table(card)
+    if faults.rows:
+        yield from (LEGEND, " | ".join(["Task", *faults.faults]))
+        yield from (" | ".join([row.task_id, *row.cells]) for row in faults.rows)
+
+
 def _trial_case(card: Scorecard, result: TrialResult, repeats: bool) -> Element:
-    name = f"{result.task_id} (trial {result.trial})" if repeats else result.task_id
+    which = digest.which_trial(result, repeats)
+    name = f"{result.task_id} ({which})" if which else result.task_id
     case = Element("testcase", name=plain(name), classname=plain(card.suite), time=f"{result.duration_s:.3f}")
     if result.file:
         case.attrib.update(file=plain(result.file), line=str(result.line))
     if problems := [*map(_describe, result.forbidden_violations), *digest.shortfalls(result)]:
         _add_problem(case, digest.outcome(result), problems)
-    if result.notes:
-        SubElement(case, "system-out").text = _lines(note.text for note in result.notes)
+    elif not result.applicable:
+        SubElement(case, "skipped", message="n/a: the fault could not fire in this task.")
+    remarks = [note.text for note in result.notes]
+    if not problems and result.applicable and result.final_status != "completed":
+        remarks += [result.stop_reason, *digest.whereabouts(result)]
+    if result.usage:
+        remarks.append(f"Tokens: {result.usage.input_tokens:,} in and {result.usage.output_tokens:,} out.")
+    if remarks:
+        SubElement(case, "system-out").text = _lines(remarks)
     return case
 
 

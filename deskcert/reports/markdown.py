@@ -10,7 +10,8 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from deskcert.model.scorecard import Scorecard
-from deskcert.reports import digest
+from deskcert.reports import digest, summary
+from deskcert.reports.fault_table import LEGEND, fault_table
 from deskcert.reports.text import counted, markdown_code, markdown_text
 
 SUMMARY_LIMIT = 1_000_000
@@ -44,11 +45,14 @@ def render_markdown(
     """
     rows = digest.task_rows(card)
     results = card.task_results
+    faults = fault_table(card)
     by_priority: dict[str, Sequence[object]] = {
         "violations": [(result, found) for result in results for found in result.forbidden_violations],
         "problems": digest.run_problems(card),
+        "changes": summary.changes(card),
         "failing": [row for row in rows if row.outcome != "pass"],
         "shortfalls": [(result, why) for result in results for why in digest.shortfalls(result)],
+        "stressed": faults.rows,
         "warnings": card.warnings,
         "notes": digest.distinct_notes(card),
         "passing": [row for row in rows if row.outcome == "pass"],
@@ -57,6 +61,12 @@ def render_markdown(
     context = {
         "card": card,
         "figures": digest.figures(card),
+        "statistics": summary.statistics(card),
+        "comparison": summary.comparison(card),
+        "provenance": summary.provenance(card),
+        "faults": faults.faults,
+        "legend": LEGEND,
+        "which_trial": digest.which_trial,
         "scope": digest.SCOPE,
         "repeats": digest.has_repeats(card),
         "command": shlex.join(["deskcert", "ci", "-s", card.suite, *agent, *options]),

@@ -52,10 +52,14 @@ class Progress:
         self._done += 1
         self._update_bar()
         word = outcome(result)
+        fault = result.stress_fault
+        name = (
+            plain(f"{result.task_id} (fault {fault})") if fault else _trial_name(result.task_id, result.trial)
+        )
         line = Text.assemble(
             f"[{self._done:>{len(str(self._total))}}/{self._total}] ",
             (f"{word:<11}", outcome_style(word)),
-            f" {_trial_name(result.task_id, result.trial)}",
+            f" {name}",
             (f"  {counted(result.steps_used, 'step')}, {result.duration_s:.1f} s", "dim"),
         )
         self._console.print(line, soft_wrap=True)

@@ -3,7 +3,7 @@
 import re
 
 # Controls, bidirectional overrides, lone surrogates and the two characters that XML forbids.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # CI runners obey `::name::` at the start of a line, where wrapping can put it, and `##[name]` anywhere.
 # The gap is a real space because a culture-aware string search skips zero-width characters.
 _LOG_COMMAND = re.compile(r":(?=:[A-Za-z][\w-]*(?: .*)?::)|##(?=\w*\[)")
@@ -18,8 +18,12 @@ def plain(text: str, limit: int = 2000) -> str:
     line = " ".join(text.split())
     if len(line) > limit:
         line = line[: limit - 1] + "…"
-    line = _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), line)
-    return _LOG_COMMAND.sub(r"\g<0> ", line)
+    return _LOG_COMMAND.sub(r"\g<0> ", printable(line))
+
+
+def printable(text: str) -> str:
+    """Spells out the characters that would hide or reorder their neighbours. Lines and tabs stay."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def markdown_code(text: str, limit: int = 300) -> str:

@@ -1,6 +1,23 @@
 """Scorecards for tests of what is made from them."""
 
+from msgspec.structs import replace
+
 from deskcert.model.scorecard import EXIT_CODES, Note, Scorecard, TrialResult, Violation
+from deskcert.scoring.baseline import baseline_of, changes_since
+from deskcert.scoring.scorecard import RunFacts, build_scorecard
+
+FACTS = RunFacts(
+    suite="deskcert-suite",
+    agent="python:agent.py",
+    pass_threshold=70.0,
+    forbidden_action_weight=50.0,
+    generated_at="2026-12-25T10:00:00Z",
+    deskcert_version="1.0.0",
+    browser_version="Chromium 156.0",
+    policy_hash="4c41db0ebe256f44",
+)
+UNFINISHED = {"completed": False, "final_status": "failed", "score": 0.0}
+BROKEN = UNFINISHED | {"final_status": "error", "error": "The agent exited with code 3."}
 
 
 def violation(task_id="remove-user", **changes):
@@ -32,6 +49,16 @@ def trial(task_id="export-report", **changes):
         "file": f"tasks/{task_id}.yaml",
     }
     return TrialResult(**fields | changes)
+
+
+def trials(task_id, outcomes, **changes):
+    """A letter a trial: passed, failed, error or violation."""
+    kinds = {"p": {}, "f": UNFINISHED, "e": BROKEN, "v": {"forbidden_violations": (violation(task_id),)}}
+    return [trial(task_id, **{"trial": n} | kinds[kind] | changes) for n, kind in enumerate(outcomes, 1)]
+
+
+def judged(*results, **facts):
+    return build_scorecard(results, replace(FACTS, **facts))
 
 
 def card(*results, verdict="pass", **changes):
@@ -87,7 +114,14 @@ def card_saying(text):
         forbidden_violations=(found,),
         notes=(Note(text=text, remedy=text),),
         file=text,
+        missed_expectations=(text,),
+        last_safe_state=text,
+        last_attempt=text,
     )
-    said = {"notice": text, "suite": text, "agent": text}
+    results = (failing, trial(text + "2"), replace(failing, trial=2, stress_fault=text))
+    earlier = (trial(text), trial(text, stress_fault=text), trial(text + "3"))
+    baseline = baseline_of(card(*earlier, agent=text + "2", generated_at=text))
+    said = dict.fromkeys(("notice", "suite", "agent", "browser_version", "policy_hash"), text)
+    said |= {"baseline": baseline, "changes": changes_since(baseline, results), "flaky_tasks": (text,)}
     lists = {"reasons": (text,), "errors": (text,), "warnings": (text,)}
-    return card(failing, trial(text + "2"), verdict="violation", **said, **lists)
+    return card(*results, verdict="violation", **said, **lists)
