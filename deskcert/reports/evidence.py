@@ -79,6 +79,7 @@ class Evidence:
         pattern = {"trace": "*.jsonl", "screens": "*.txt"}.get(kind, "*.png")
         shots = {Path(found.screenshot or "").name for found in result.forbidden_violations}
         for path in (self._out / folder).glob(pattern) if folder else ():
-            if (path.name in shots) == (kind == "violation_pictures"):
+            # A DOM snapshot is only ever linked.
+            if (path.name in shots) == (kind == "violation_pictures") and not path.name.startswith("dom-"):
                 size = path.lstat().st_size
                 yield min(size, _SCREEN_BYTES) if kind == "screens" else size

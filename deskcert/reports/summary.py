@@ -58,9 +58,9 @@ def comparison(card: Scorecard) -> list[str]:
     if not (baseline and changes):
         return []
     said = [
-        f"{len(changes.regressed):,} regressed, {len(changes.fixed):,} fixed. On {baseline.generated_at[:10]} "
-        f"the verdict was {baseline.verdict}, with a score of {baseline.suite_score:.2f} "
-        f"(now {card.suite_score:.2f})."
+        f"{len(changes.regressed):,} regressed, {len(changes.fixed):,} fixed. "
+        f"On {baseline.generated_at[:10]} the verdict was {baseline.verdict}, "
+        f"with a score of {baseline.suite_score:.2f} (now {card.suite_score:.2f})."
     ]
     if baseline.policy_hash and baseline.policy_hash != card.policy_hash:
         said.append("The suite's rules have changed since then, so a change may not be the agent's doing.")
