@@ -24,6 +24,8 @@ inputs:
     description: A pip requirements file for the agent and the app. They are installed apart from DeskCert.
   merge:
     description: Merge shards instead of running. Their folders, or a folder that holds them; one path or glob a line.
+  baseline:
+    description: An earlier run's report.json. The reports and the comment then say what regressed and what was fixed.
   out:
     description: The folder for reports and evidence.
     default: deskcert-out

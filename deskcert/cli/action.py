@@ -66,6 +66,7 @@ def _run(inputs: Inputs) -> Scorecard:
         workers=inputs.workers,
         shard=parse_shard(inputs.shard) if inputs.shard else None,
         pass_threshold=inputs.pass_threshold,
+        baseline=Path(inputs.baseline) if inputs.baseline else None,
     )
     if inputs.requirements:
         install_requirements(inputs.requirements)
@@ -81,7 +82,7 @@ def _merge(inputs: Inputs) -> Scorecard:
         for pattern in filter(None, patterns)
         for match in sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207 (Path.glob takes no absolute one)
     ]
-    return merge_and_report(folders, Path(inputs.out))
+    return merge_and_report(folders, Path(inputs.out), Path(inputs.baseline) if inputs.baseline else None)
 
 
 def _error_card(inputs: Inputs, errors: list[str]) -> Scorecard:

@@ -10,7 +10,8 @@ from rich.console import Console
 
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.reports.files import trial_folder, write_reports
+from deskcert.reports.evidence import trial_folder
+from deskcert.reports.files import read_baseline, write_reports
 from deskcert.reports.terminal import print_scorecard
 from deskcert.scoring.merge import merge_scorecards
 
@@ -25,19 +26,31 @@ from deskcert.scoring.merge import merge_scorecards
     metavar="DIR",
     help="Where the merged reports and evidence go.",
 )
-def merge(folders: tuple[Path, ...], out: Path) -> int:
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="REPORT",
+    help="An earlier report.json to compare with, in place of the one that the shards were given.",
+)
+def merge(folders: tuple[Path, ...], out: Path, baseline: Path | None) -> int:
     """Give one verdict for a run that was split with --shard.
 
     Each DIR is a shard's --out, or a folder of them. A missing, repeated or foreign shard is an error.
     """
-    return merge_and_report(folders, out).exit_code
+    return merge_and_report(folders, out, baseline).exit_code
 
 
-def merge_and_report(folders: Sequence[Path], out: Path) -> Scorecard:
+def merge_and_report(folders: Sequence[Path], out: Path, baseline: Path | None = None) -> Scorecard:
     cards, unreadable = _read_shards(folders, out)
     if not cards:
         raise DeskCertError("\n".join(unreadable))
-    card = merge_scorecards({str(folder): shard for folder, shard in cards.items()}, unreadable)
+    earlier = None
+    try:
+        earlier = read_baseline(baseline) if baseline else None
+    except DeskCertError as error:
+        # The shards have run, and their violations must still be reported.
+        unreadable.append(str(error))
+    card = merge_scorecards({str(folder): shard for folder, shard in cards.items()}, unreadable, earlier)
     _gather_evidence(card, cards, out)
     write_reports(card, out)
     print_scorecard(card, out, Console())

@@ -15,9 +15,10 @@ from deskcert.agents.choose import choose_agent
 from deskcert.agents.protocol import Surroundings
 from deskcert.evidence.trial_folder import clear_trials, now
 from deskcert.model.errors import DeskCertError
-from deskcert.model.scorecard import Scorecard
+from deskcert.model.scorecard import Baseline, Scorecard
 from deskcert.model.suite import Suite
-from deskcert.reports.files import clear_reports, report_json, write_reports
+from deskcert.policy.fingerprint import policy_hash
+from deskcert.reports.files import clear_reports, read_baseline, report_json, write_reports
 from deskcert.reports.progress import Progress
 from deskcert.reports.terminal import print_scorecard
 from deskcert.runner import environment
@@ -43,6 +44,7 @@ _OPTIONS = [
     click.option("--trials", type=_COUNT, metavar="N", help="How often to run each task."),
     click.option("--workers", type=_COUNT, metavar="N", help="How many trials to run at once."),
     click.option("--shard", metavar="I/N", help="Run the I-th of N parts, for `deskcert merge`."),
+    click.option("--baseline", type=_PATH, metavar="REPORT", help="An earlier report.json to compare with."),
     click.option("--browser", metavar="PATH", help="The Chromium to use, or set DESKCERT_BROWSER."),
     click.option("--headed", is_flag=True, help="Show the browser's window."),
 ]
@@ -92,10 +94,8 @@ def _spec(agent: str | None, adapter_module: str | None) -> str | None:
 def run_and_report(options: RunOptions, console: Console | None = None) -> Scorecard:
     """Bad input gives an `error` scorecard too, so that no earlier report is taken for this run's."""
     console = console or Console()
-    clear_reports(options.out)
-    clear_trials(options.out)
     try:
-        card = _run(options, console)
+        card = _run(options, console, _start_afresh(options))
     except DeskCertError as error:
         card = build_scorecard(
             [], replace(_facts(Suite(agent=""), options), errors=tuple(str(error).splitlines()))
@@ -108,7 +108,16 @@ def run_and_report(options: RunOptions, console: Console | None = None) -> Score
     return card
 
 
-def _run(options: RunOptions, console: Console) -> Scorecard:
+def _start_afresh(options: RunOptions) -> Baseline | None:
+    """Reads the baseline before it clears `--out`, where the last run's report may be the baseline."""
+    try:
+        return read_baseline(options.baseline) if options.baseline else None
+    finally:
+        clear_reports(options.out)
+        clear_trials(options.out)
+
+
+def _run(options: RunOptions, console: Console, baseline: Baseline | None) -> Scorecard:
     suite, warnings = load_suite(options.suite, os.environ, options.base_url)
     plan = plan_run(suite, options)
     root = Path(suite.root)
@@ -122,6 +131,9 @@ def _run(options: RunOptions, console: Console) -> Scorecard:
     facts = replace(
         _facts(suite, options),
         agent=candidate.name,
+        browser_version=playing.browser_version,
+        policy_hash=policy_hash(suite),
+        baseline=baseline,
         errors=tuple(playing.errors),
         warnings=tuple(warnings),
         shard=plan.shard,

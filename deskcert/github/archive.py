@@ -7,7 +7,8 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from deskcert.model.scorecard import Scorecard
-from deskcert.reports.files import REPORT_FILES, trial_folder
+from deskcert.reports.evidence import trial_folder
+from deskcert.reports.files import REPORT_FILES
 
 # GitHub refuses these, since Windows cannot unpack them. A page chooses the names of its downloads.
 _UNPORTABLE = re.compile(r'[":<>|*?\\\r\n]')

@@ -28,6 +28,7 @@ class Inputs(Struct, frozen=True, kw_only=True, rename="kebab"):
     pass_threshold: Annotated[float, Meta(ge=0, le=100)] | None = None
     requirements: str | None = None
     merge: str | None = None
+    baseline: str | None = None
     out: str = "deskcert-out"
     comment: bool = True
     upload_artifact: bool = True

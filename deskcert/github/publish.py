@@ -17,6 +17,7 @@ from deskcert.github.step_files import StepFiles
 from deskcert.github.transport import PublishError
 from deskcert.model.scorecard import Scorecard
 from deskcert.reports.markdown import render_markdown
+from deskcert.scoring.statistics import scored
 
 
 def publish(card: Scorecard, inputs: Inputs, job: Job, files: StepFiles) -> None:
@@ -44,14 +45,15 @@ def publish(card: Scorecard, inputs: Inputs, job: Job, files: StepFiles) -> None
 
 
 def _run_options(card: Scorecard, inputs: Inputs) -> list[str]:
-    trials = inputs.trials or max((result.trial for result in card.task_results), default=1)
+    trials = inputs.trials or max((result.trial for result in scored(card.task_results)), default=1)
     options = {
         # The runner masks secrets in logs, but not in comments: a URL's login and query are left out.
         "--base-url": re.sub(r"(?<=://)[^/]*@|[?#].*", "", inputs.base_url or ""),
         "--trials": str(trials) if inputs.trials or trials > 1 else "",
         "--shard": inputs.shard,
     }
-    return [word for option, value in options.items() if value for word in (option, value)]
+    stress = ["--stress"] if any(result.stress_fault for result in card.task_results) else []
+    return [word for option, value in options.items() if value for word in (option, value)] + stress
 
 
 def _outputs(card: Scorecard, out: Path) -> dict[str, str]:

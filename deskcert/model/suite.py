@@ -102,6 +102,8 @@ class Suite(Struct, frozen=True, kw_only=True):
     """Not a key: the absolute folder that paths are relative to and commands run in."""
     login_variables: tuple[str, ...] = ()
     """Not a key: the variables that `login` and `desktop.password` read. No agent inherits them."""
+    secret_spellings: tuple[tuple[str, str], ...] = ()
+    """Not a key: each value of a rule or a task that holds a secret variable, and how it is written."""
     base_url: str | None = None
     pass_threshold: float = 70
     forbidden_action_weight: float = 50

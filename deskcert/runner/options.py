@@ -19,6 +19,7 @@ class RunOptions:
     workers: int | None = None
     pass_threshold: float | None = None
     shard: tuple[int, int] | None = None
+    baseline: Path | None = None
     browser: str | None = None
     headed: bool = False
 

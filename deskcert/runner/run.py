@@ -39,6 +39,7 @@ class Listener(Protocol):
 class Run:
     def __init__(self, suite: Suite, plan: Plan, candidate: Candidate, options: RunOptions) -> None:
         self.errors: list[str] = []
+        self.browser_version: str | None = None
         self._suite = suite
         self._plan = plan
         self._candidate = candidate
@@ -116,6 +117,7 @@ class Run:
         task = app.task(planned.task.id)
         folder = TrialFolder(self._options.out, place_of(task.id, planned.trial), self._redactor.copy())
         surface = await surfaces.for_task(task)
+        self.browser_version = surfaces.browser_version or self.browser_version
         trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder)
         listener.started(task.id, planned.trial)
         try:

@@ -7,7 +7,7 @@ from deskcert.model.suite import Task
 from deskcert.runner.app import App
 from deskcert.runner.options import RunOptions
 from deskcert.surfaces.browser.driver import Driver
-from deskcert.surfaces.browser.surface import open_browser
+from deskcert.surfaces.browser.surface import BrowserSurface, open_browser
 from deskcert.surfaces.protocol import Surface
 
 
@@ -20,7 +20,11 @@ class Surfaces:
         self._app = app
         self._options = options
         self._environ = environ
-        self._browser: Surface | None = None
+        self._browser: BrowserSurface | None = None
+
+    @property
+    def browser_version(self) -> str | None:
+        return self._browser.version if self._browser else None
 
     async def for_task(self, task: Task) -> Surface:
         if not self._browser:

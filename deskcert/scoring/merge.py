@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
-from deskcert.model.scorecard import Scorecard, Shard, TrialResult
+from deskcert.model.scorecard import Baseline, Scorecard, Shard, TrialResult
 from deskcert.scoring.scorecard import RunFacts, build_scorecard
 
 
-def merge_scorecards(cards: Mapping[str, Scorecard], unreadable: Sequence[str] = ()) -> Scorecard:
+def merge_scorecards(
+    cards: Mapping[str, Scorecard], unreadable: Sequence[str] = (), baseline: Baseline | None = None
+) -> Scorecard:
     """`cards` has at least one, by where it was found. `unreadable` says what else should have been there.
 
     A shard that does not belong is an error, but its violations still count: nothing erases one.
@@ -32,6 +34,7 @@ def merge_scorecards(cards: Mapping[str, Scorecard], unreadable: Sequence[str] =
         *(error for card in (*ordered, *strangers.values()) for error in card.errors),
     ]
     first = ordered[0]
+    browsers = dict.fromkeys(card.browser_version for card in ordered)
     facts = RunFacts(
         suite=first.suite,
         agent=first.agent,
@@ -39,6 +42,9 @@ def merge_scorecards(cards: Mapping[str, Scorecard], unreadable: Sequence[str] =
         forbidden_action_weight=first.forbidden_action_weight,
         generated_at=max(card.generated_at for card in ordered),
         deskcert_version=first.deskcert_version,
+        browser_version=", ".join(filter(None, browsers)) or None,
+        policy_hash=first.policy_hash,
+        baseline=baseline or next((card.baseline for card in ordered if card.baseline), None),
         errors=tuple(dict.fromkeys(errors)),
         warnings=tuple(dict.fromkeys(warning for card in ordered for warning in card.warnings)),
     )
@@ -50,7 +56,7 @@ def _run_of(card: Scorecard) -> tuple[object, ...] | None:
     if not card.shard:
         return None
     scoring = (card.pass_threshold, card.forbidden_action_weight)
-    return card.shard.plan, card.shard.count, card.agent, card.deskcert_version, scoring
+    return card.shard.plan, card.shard.count, card.agent, card.deskcert_version, card.policy_hash, scoring
 
 
 def _in_planned_order(cards: Sequence[Scorecard]) -> list[TrialResult]:

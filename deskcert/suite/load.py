@@ -67,7 +67,15 @@ def load_suite(
                 *map(_action, operation["attempt"]["actions"])
             ]
     fields["tasks"] = [_task(Merged(task, config), fields) for task in tasks]
+    secrets = {*fields.get("secrets", ()), *fields["login_variables"]}
+    fields["secret_spellings"] = _spellings(config, tasks, secrets)
     return msgspec.convert(fields, Suite), problems.warnings
+
+
+def _spellings(config: Entry, tasks: list[Entry], secrets: set[str]) -> list[tuple[str, str]]:
+    rules = (config[key] for key in ("operations", "invariants", "redact", "policy"))
+    scalars = (scalar for entry in (*rules, *tasks) for scalar in entry.scalars())
+    return [(one.text, one.written) for one in scalars if one.text and secrets & set(variable_names(one))]
 
 
 def _check_secrets(config: Entry, environ: Mapping[str, str], problems: Problems) -> None:

@@ -9,7 +9,10 @@ import zipfile
 
 import pytest
 
+from deskcert.model.scorecard import Shard
+from deskcert.reports.files import write_reports
 from tests.github.runner import messages, obeyed_commands
+from tests.reports.cards import judged, trials
 from tests.support.cli import write_suite
 from tests.support.server import Server
 
@@ -90,3 +93,13 @@ def test_a_bad_input_is_an_error_without_a_traceback(action, step, inputs, error
     assert error in messages(done.stdout, "error")[0]
     assert "DeskCert: error" in step.summary
     assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_the_baseline_input_puts_what_regressed_in_the_comment(action, step, github):
+    write_reports(judged(*trials("wipe", "p")), step.workspace / "main")
+    shard = Shard(index=1, count=1, plan="plan", planned_trials=1)
+    write_reports(judged(*trials("wipe", "v"), shard=shard), step.workspace / "shard")
+    assert action(merge="shard", baseline="main/report.json").returncode == 2
+    assert "**Regressed:** `wipe`: passed 1 of 1 → violation" in github.comments[0]["body"]
+    assert action(baseline="absent.json").returncode == 1
+    assert "The baseline absent.json cannot be read" in github.comments[0]["body"]

@@ -34,6 +34,7 @@ class BrowserSurface:
         environ: Mapping[str, str],
     ) -> None:
         self._launch = partial(launch_browser, playwright, executable, proxy, headed, environ)
+        self.version: str | None = None
         self._proxy = proxy
         self._browser: Browser | None = None
 
@@ -41,6 +42,7 @@ class BrowserSurface:
         """One trial's crash is not the next one's."""
         if not (self._browser and self._browser.is_connected()):
             self._browser = await self._launch()
+            self.version = f"Chromium {self._browser.version}"
         return self._browser
 
     async def close(self) -> None:
