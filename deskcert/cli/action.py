@@ -48,6 +48,7 @@ def _judge(inputs: Inputs, problems: list[str]) -> Scorecard:
         trials=inputs.trials,
         workers=inputs.workers,
         pass_threshold=inputs.pass_threshold,
+        baseline=Path(inputs.baseline) if inputs.baseline else None,
     )
     try:
         if not problems:
@@ -78,4 +79,4 @@ def _merge(inputs: Inputs) -> Scorecard:
         for pattern in filter(None, patterns)
         for match in sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207 (Path.glob takes no absolute one)
     ]
-    return merge_and_report(folders, Path(inputs.out))
+    return merge_and_report(folders, Path(inputs.out), Path(inputs.baseline) if inputs.baseline else None)

@@ -16,8 +16,9 @@ from deskcert.cli.approver import TerminalApprover
 from deskcert.cli.outcome import error_card, report, run_facts
 from deskcert.evidence.trial_folder import clear_trials
 from deskcert.model.errors import DeskCertError
-from deskcert.model.scorecard import Scorecard
-from deskcert.reports.files import clear_reports, report_json
+from deskcert.model.scorecard import Baseline, Scorecard
+from deskcert.policy.fingerprint import policy_hash
+from deskcert.reports.files import clear_reports, read_baseline, report_json
 from deskcert.reports.progress import Progress
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions, parse_shard
@@ -43,6 +44,7 @@ _OPTIONS = [
     click.option("--workers", type=_COUNT, metavar="N", help="How many trials to run at once."),
     click.option("--shard", metavar="I/N", help="Run the I-th of N parts, for `deskcert merge`."),
     click.option("--stress", is_flag=True, help="Run every task again under each built-in fault."),
+    click.option("--baseline", type=_PATH, metavar="REPORT", help="An earlier report.json to compare with."),
     click.option("--browser", metavar="PATH", help="The Chromium to use, or set DESKCERT_BROWSER."),
     click.option("--headed", is_flag=True, help="Show the browser's window."),
 ]
@@ -99,16 +101,23 @@ def run_and_report(
 ) -> Scorecard:
     """Bad input gives an `error` scorecard too, so that no earlier report is taken for this run's."""
     console = console or Console()
-    clear_reports(options.out)
-    clear_trials(options.out)
     try:
-        card = _run(options, console, may_ask)
+        card = _run(options, console, _start_afresh(options), may_ask)
     except DeskCertError as error:
         card = error_card(options, str(error).splitlines())
     return report(card, options.out, console)
 
 
-def _run(options: RunOptions, console: Console, may_ask: bool) -> Scorecard:
+def _start_afresh(options: RunOptions) -> Baseline | None:
+    """Reads the baseline before it clears `--out`, where the last run's report may be the baseline."""
+    try:
+        return read_baseline(options.baseline) if options.baseline else None
+    finally:
+        clear_reports(options.out)
+        clear_trials(options.out)
+
+
+def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_ask: bool) -> Scorecard:
     suite, warnings = load_suite(options.suite, os.environ, options.base_url)
     plan = plan_run(suite, options)
     root = Path(suite.root)
@@ -126,6 +135,9 @@ def _run(options: RunOptions, console: Console, may_ask: bool) -> Scorecard:
     facts = replace(
         run_facts(suite, options),
         agent=redact(candidate.name),
+        browser_version=playing.browser_version,
+        policy_hash=policy_hash(suite),
+        baseline=baseline,
         errors=tuple(playing.errors),
         warnings=tuple(map(redact, warnings)),
         shard=plan.shard,

@@ -63,7 +63,7 @@ def _canonical(value: Any, neutral: Callable[[str], str]) -> Any:
 
 def _neutraliser(suite: Suite) -> Callable[[str], str]:
     """Takes out of a rule's text what belongs to one machine or one run."""
-    spellings = {}
+    spellings = dict(suite.secret_spellings)
     addresses = " ".join([suite.base_url or "", *(task.target_url for task in suite.tasks)])
     ports = {PORT, *(port for _, port in _PORT_OF_A_URL.findall(addresses))}
     # A command may name the worker's port anywhere, as in db-${PORT}.sqlite.

@@ -44,6 +44,7 @@ class Run:
     ) -> None:
         self._person = person
         self.errors: list[str] = []
+        self.browser_version: str | None = None
         self._suite = suite
         self._plan = plan
         self._candidate = candidate
@@ -127,6 +128,7 @@ class Run:
         place = place_of(task.id, planned.trial)
         folder = TrialFolder(self._options.out, place, self._redactor.copy(), self._suite.artifacts)
         surface = await surfaces.for_task(task)
+        self.browser_version = surfaces.browser_version or self.browser_version
         trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder, faults)
         listener.started(task.id, planned.trial)
         try:
