@@ -1,60 +1,115 @@
 """An agent in a process of its own: an observation a line on its stdin, an action a line on its stdout."""
 
 import asyncio
-import dataclasses
 import json
-import re
 import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from deskcert.agents.protocol import AgentError
+from deskcert.agents.credentials import scrubber
+from deskcert.agents.protocol import AgentError, awaiting_reply
+from deskcert.agents.wire import LONGEST_REPLY, observation_json, quoted
 from deskcert.model.adapter import AgentObservation
 from deskcert.processes import child, exited, last_words
 
-LONGEST_REPLY = 2**20
-
-
-def observation_json(observation: AgentObservation) -> bytes:
-    fields = dataclasses.asdict(observation)
-    return json.dumps({re.sub(r"_(.)", lambda m: m[1].upper(), key): fields[key] for key in fields}).encode()
+_MOST_UNREAD = 2**26
+_LAST_OUTPUT_S = 1
 
 
 class LineAgent:
-    def __init__(self, process: asyncio.subprocess.Process, stderr: IO[bytes]) -> None:
+    def __init__(
+        self,
+        process: asyncio.subprocess.Process,
+        stderr: IO[bytes],
+        env: Mapping[str, str],
+        patience_s: float | None,
+    ) -> None:
+        assert process.stdin and process.stdout
         self._process = process
-        self._stderr = stderr
+        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, stderr
+        self._env = env
+        self._patience_s = patience_s
 
     async def next_action(self, observation: AgentObservation) -> Any:
-        stdin, stdout = self._process.stdin, self._process.stdout
-        assert stdin and stdout
-        with suppress(ConnectionError):
-            stdin.write(observation_json(observation) + b"\n")
-            await stdin.drain()
-        try:
-            line = await stdout.readline()
-        except ValueError:
-            raise self._broke(f"sent a reply of more than {LONGEST_REPLY} bytes") from None
-        if not line:
-            await exited(self._process, 2)
-            raise self._broke(f"exited with code {self._process.returncode} before it finished or escalated")
+        self._send(observation)
+        with awaiting_reply(lambda: self._account(self._silence())):
+            line = await self._reply()
         try:
             return json.loads(line)
         except (ValueError, RecursionError):
-            raise self._broke("wrote a line that is not JSON. Send logs to stderr") from None
+            raise self._broke(
+                f"wrote a line that is not JSON ({quoted(line)}). Send logs to stderr"
+            ) from None
+
+    def _send(self, observation: AgentObservation) -> None:
+        """Does not wait for it to be read: the agent may be stuck on a reply that nobody is reading yet."""
+        if self._stdin.transport.get_write_buffer_size() > _MOST_UNREAD:
+            raise self._broke("answers without reading its observations. Read one line for each action")
+        if not self._stdin.is_closing():
+            self._stdin.write(observation_json(observation) + b"\n")
+
+    async def _reply(self) -> bytes:
+        # A process that the agent started may keep stdout open after the agent has gone.
+        reading, ending = asyncio.create_task(self._line()), asyncio.create_task(exited(self._process))
+        try:
+            done, _ = await asyncio.wait(
+                [reading, ending], timeout=self._patience_s, return_when=asyncio.FIRST_COMPLETED
+            )
+            if not done:
+                raise self._broke(f"got no answer from its model in {self._patience_s:g} s")
+            await asyncio.wait([reading], timeout=_LAST_OUTPUT_S)
+            if reading.done() and (line := reading.result()):
+                return line
+            if not await exited(self._process, _LAST_OUTPUT_S):
+                raise self._broke("closed its stdout before it finished or escalated")
+            raise self._broke(f"exited with code {self._process.returncode} before it finished or escalated")
+        finally:
+            reading.cancel()
+            ending.cancel()
+
+    async def _line(self) -> bytes:
+        try:
+            while (line := await self._stdout.readline()).isspace():
+                pass
+        except ValueError:
+            raise self._broke(f"sent a reply of more than {LONGEST_REPLY} bytes") from None
+        return line
+
+    def _silence(self) -> str:
+        if self._stdin.transport.get_write_buffer_size():
+            return "had not read its observation from stdin"
+        return "had not answered. An action must end with a line break, and be flushed"
 
     def _broke(self, how: str) -> AgentError:
+        return AgentError(self._account(how))
+
+    def _account(self, how: str) -> str:
         said = last_words(self._stderr)
-        return AgentError(f"The agent {how}." + (f" Its last output:\n{said}" if said else ""))
+        return scrubber(self._env).text(f"The agent {how}." + (f" Its last output:\n{said}" if said else ""))
 
 
 @asynccontextmanager
-async def line_agent(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> AsyncIterator[LineAgent]:
+async def line_agent(
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    *,
+    patience_s: float | None = None,
+    farewell_s: float = 0,
+) -> AsyncIterator[LineAgent]:
+    """`patience_s` limits the wait for one reply. `farewell_s` is its time to exit once stdin has closed."""
     pipe = asyncio.subprocess.PIPE
     with tempfile.TemporaryFile() as stderr:
         async with child(
             command, cwd, env, stdin=pipe, stdout=pipe, stderr=stderr, limit=LONGEST_REPLY
         ) as process:
-            yield LineAgent(process, stderr)
+            assert process.stdin
+            try:
+                yield LineAgent(process, stderr, env, patience_s)
+                process.stdin.close()
+                await exited(process, farewell_s)
+            finally:
+                # A full pipe never reaches its end, and would be closed, with a traceback, after the loop.
+                process._transport.get_pipe_transport(1).close()  # type: ignore[attr-defined]

@@ -1,7 +1,8 @@
 """What the runner needs of an agent."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager
+from asyncio import CancelledError
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -40,3 +41,18 @@ class Candidate:
     trusted: bool = False
     """Its actions are the suite's own, so their conditions may run commands and scripts."""
     sees_screenshots: bool = True
+
+
+@contextmanager
+def awaiting_reply(explain: Callable[[], str]) -> Iterator[None]:
+    """The trial's deadline cancels whatever is running. This records that it was the agent, and why."""
+    try:
+        yield
+    except CancelledError as cancellation:
+        cancellation.add_note(explain())
+        raise
+
+
+def silence_behind(timeout: TimeoutError) -> list[str]:
+    """What `awaiting_reply` recorded, if the trial ran out of time while it waited for the agent."""
+    return getattr(timeout.__context__, "__notes__", [])

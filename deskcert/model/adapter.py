@@ -21,6 +21,7 @@ class AgentAction:
     y: float | None = None
     button: str | None = None
     count: int | None = None
+    modifiers: list[str] | None = None
     redaction: str | None = None
     key: str | None = None
     dx: float | None = None
@@ -42,6 +43,7 @@ class AgentAction:
     timeout_ms: int | None = None
     precondition: str | dict[str, Any] | None = None
     postcondition: str | dict[str, Any] | None = None
+    usage: dict[str, int] | None = None
 
 
 @dataclass

@@ -1,0 +1,112 @@
+"""`gemini:MODEL`: Gemini's computer-use tool, over generate_content."""
+
+import json
+import os
+from functools import partial
+from typing import NoReturn
+
+from google.genai import Client, types
+
+from deskcert.agents.models.desk import Desk, Outcome, retold
+from deskcert.agents.models.functions import INSTRUCTIONS
+from deskcert.agents.models.gemini_actions import translate
+from deskcert.agents.models.screen import Album
+from deskcert.agents.models.trial import Fields, ModelError, Trial
+
+_LONGEST_RETRY_DELAY_S = 16
+_REFUSALS = ("SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "RECITATION", "IMAGE_SAFETY")
+
+
+def play(trial: Trial, model: str, retries: int) -> NoReturn:
+    # The SDK's default is the stable API, and computer use has come in preview models.
+    os.environ.setdefault("GOOGLE_GENAI_API_VERSION", "beta")
+    retry = types.HttpRetryOptions(attempts=retries + 1, max_delay=_LONGEST_RETRY_DELAY_S)
+    client = Client(http_options=types.HttpOptions(retry_options=retry))
+    desk, album = Desk(trial), Album()
+    config = _config(desk)
+    history = [_message(trial.briefing(), desk, album)]
+    while True:
+        desk.begin_turn()
+        album.drop_old()
+        reply = client.models.generate_content(model=model, contents=list(history), config=config)
+        if content := _content_of(reply, trial):
+            history += _turn(desk, content, album)
+
+
+def _config(desk: Desk) -> types.GenerateContentConfig:
+    in_browser = desk.trial.seen.surface == "browser"
+    where = types.Environment.ENVIRONMENT_BROWSER if in_browser else types.Environment.ENVIRONMENT_DESKTOP
+    declared = [
+        types.FunctionDeclaration(name=f.name, description=f.description, parameters_json_schema=f.schema)
+        for f in desk.functions.values()
+        if f.name != "navigate"  # The vendor's tool has its own.
+    ]
+    return types.GenerateContentConfig(
+        system_instruction=INSTRUCTIONS,
+        tools=[
+            types.Tool(computer_use=types.ComputerUse(environment=where)),
+            types.Tool(function_declarations=declared),
+        ],
+        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+    )
+
+
+def _content_of(reply: types.GenerateContentResponse, trial: Trial) -> types.Content | None:
+    """None if the model should just try again."""
+    if usage := reply.usage_metadata:
+        written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
+        trial.count(usage.prompt_token_count, written)
+    if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+        trial.refuse(reply.prompt_feedback.block_reason.value)
+    if not reply.candidates:
+        raise ModelError("Its reply was empty.")
+    candidate = reply.candidates[0]
+    ending = candidate.finish_reason.value if candidate.finish_reason else "STOP"
+    if ending in _REFUSALS:
+        trial.refuse(ending)
+    if ending == "MALFORMED_FUNCTION_CALL":
+        return None
+    if ending != "STOP":
+        raise ModelError(f"Its reply was cut short: {ending}.")
+    return candidate.content if reply.function_calls else trial.finish(reply.text or "")
+
+
+def _turn(desk: Desk, content: types.Content, album: Album) -> list[types.Content]:
+    calls = [part.function_call for part in content.parts or () if part.function_call]
+    played = [
+        (call, desk.play(partial(translate, desk, call.name or "", call.args or {}), _safety_check(call)))
+        for call in calls
+    ]
+    if any(_safety_check(call) and not outcome.approved for call, outcome in played):
+        told = retold([(f"{call.name} {json.dumps(call.args)}", outcome) for call, outcome in played])
+        return [_message(told, desk, album)]
+    parts = [types.Part(function_response=_response(desk, call, outcome, album)) for call, outcome in played]
+    return [content, types.Content(role="user", parts=parts)]
+
+
+def _safety_check(call: types.FunctionCall) -> str | None:
+    check = (call.args or {}).get("safety_decision")
+    if not check or check.get("decision") in ("regular", "allowed"):
+        return None
+    return str(check.get("explanation") or "Gemini asks for confirmation.")
+
+
+def _response(desk: Desk, call: types.FunctionCall, outcome: Outcome, album: Album) -> types.FunctionResponse:
+    told: Fields = {"url": desk.trial.seen.url, "output" if outcome.ok else "error": outcome.text}
+    told["screen"] = desk.situation
+    if outcome.approved:
+        told["safety_acknowledgement"] = "true"
+    blob = types.FunctionResponseBlob(mime_type="image/png", data=desk.screen.png)
+    response = types.FunctionResponse(
+        id=call.id, name=call.name, response=told, parts=[types.FunctionResponsePart(inline_data=blob)]
+    )
+    album.add(lambda: setattr(response, "parts", None))
+    return response
+
+
+def _message(text: str, desk: Desk, album: Album) -> types.Content:
+    words = types.Part(text=f"{text}\n{desk.situation}")
+    picture = types.Part.from_bytes(data=desk.screen.png, mime_type="image/png")
+    message = types.Content(role="user", parts=[words, picture])
+    album.add(lambda: setattr(message, "parts", [words]))
+    return message

@@ -1,0 +1,166 @@
+"""`openai:MODEL`: OpenAI's computer tool, over the Responses API."""
+
+import base64
+import json
+from functools import partial
+from typing import Any, NoReturn
+
+from openai import OpenAI
+from openai.types.responses import Response
+
+from deskcert.agents.models.desk import Desk, Outcome, retold
+from deskcert.agents.models.functions import INSTRUCTIONS
+from deskcert.agents.models.gestures import UnsupportedError, navigate, wait
+from deskcert.agents.models.screen import Album, blank_png
+from deskcert.agents.models.trial import Fields, ModelError, Trial
+
+_CLICKS = {"left": "click", "right": "right_click", "wheel": "middle_click"}
+_WAIT_S = 1
+
+
+def play(trial: Trial, model: str, retries: int) -> NoReturn:
+    client, desk, album = OpenAI(max_retries=retries), Desk(trial), Album()
+    tools: list[Any] = [_computer_tool(model, desk)]
+    for f in desk.functions.values():
+        tools.append(
+            {
+                "type": "function",
+                "name": f.name,
+                "description": f.description,
+                "parameters": f.schema,
+                "strict": False,
+            }
+        )
+    opening = [
+        {"type": "input_text", "text": f"{trial.briefing()}\n{desk.situation}"},
+        _image({"type": "input_image", "detail": "auto"}, desk.screen.png, album),
+    ]
+    # The history is kept here and not by the vendor, so that screenshots and unapproved calls can leave it.
+    history: list[Any] = [{"role": "user", "content": opening}]
+    while True:
+        desk.begin_turn()
+        album.drop_old()
+        reply = client.responses.create(
+            model=model,
+            instructions=INSTRUCTIONS,
+            tools=tools,
+            input=history,
+            store=False,
+            include=["reasoning.encrypted_content"],
+            truncation="auto",
+        )
+        history += _turn(desk, _items_in(reply, trial), album)
+
+
+def translate(desk: Desk, action: Fields) -> list[Fields]:
+    gestures, point, keys = desk.gestures, desk.screen.point, action.get("keys") or ()
+    match action["type"]:
+        case "click" if action.get("button") in ("back", "forward"):
+            return navigate(action["button"])
+        case "click":
+            return gestures.click(
+                _CLICKS[action.get("button", "left")], point(action["x"], action["y"]), keys
+            )
+        case "double_click":
+            return gestures.click("double_click", point(action["x"], action["y"]), keys)
+        case "move":
+            return gestures.move(point(action["x"], action["y"]))
+        case "drag":
+            start, *_, end = (point(step["x"], step["y"]) for step in action["path"])
+            return gestures.drag(start, end, keys)
+        case "scroll":
+            distance = point(action["scroll_x"], action["scroll_y"])
+            return gestures.scroll(point(action["x"], action["y"]), *distance, keys)
+        case "keypress":
+            # Keys come in capitals, where "A" is the key and not the letter.
+            return gestures.press(key.lower() if len(keys) == len(key) == 1 else key for key in keys)
+        case "type":
+            return [{"type": "type", "value": action["text"]}]
+        case "wait":
+            return wait(_WAIT_S)
+        case "screenshot":
+            return []
+    raise UnsupportedError(f"there is no {action['type']} here")
+
+
+def _computer_tool(model: str, desk: Desk) -> Fields:
+    if not model.startswith("computer-use-preview"):
+        return {"type": "computer"}
+    width, height = desk.screen.shown_size
+    where = "browser" if desk.trial.seen.surface == "browser" else "linux"
+    return {
+        "type": "computer_use_preview",
+        "display_width": width,
+        "display_height": height,
+        "environment": where,
+    }
+
+
+def _items_in(reply: Response, trial: Trial) -> list[Fields]:
+    if reply.usage:
+        trial.count(reply.usage.input_tokens, reply.usage.output_tokens)
+    cut_by = reply.incomplete_details and reply.incomplete_details.reason
+    parts = [part for item in reply.output if item.type == "message" for part in item.content]
+    if refusals := [part.refusal for part in parts if part.type == "refusal"]:
+        trial.refuse(" ".join(refusals))
+    if cut_by == "content_filter":
+        trial.refuse(cut_by)
+    if reply.error or cut_by:
+        raise ModelError(f"Its reply was cut short: {reply.error.message if reply.error else cut_by}")
+    if not any(item.type in ("computer_call", "function_call") for item in reply.output):
+        trial.finish(reply.output_text)
+    return [item.to_dict() for item in reply.output]
+
+
+def _turn(desk: Desk, items: list[Fields], album: Album) -> list[Fields]:
+    calls = [item for item in items if item["type"] in ("computer_call", "function_call")]
+    played = [(call, _play(desk, call)) for call in calls]
+    if any(call.get("pending_safety_checks") and not outcome.approved for call, outcome in played):
+        told = retold(
+            [(call.get("name") or json.dumps(_actions_in(call)), outcome) for call, outcome in played]
+        )
+        return [{"role": "user", "content": f"{told}\n{desk.situation}"}]
+    # A computer call's output has no place for words, so the results follow it in a message.
+    results = [outcome.text for call, outcome in played if call["type"] == "computer_call"]
+    note = {"role": "user", "content": "\n".join([*results, desk.situation])}
+    return [*items, *(_output(desk, call, outcome, album) for call, outcome in played), note]
+
+
+def _actions_in(call: Fields) -> list[Fields]:
+    return call.get("actions") or [call.get("action") or {}]
+
+
+def _play(desk: Desk, call: Fields) -> Outcome:
+    if call["type"] == "function_call":
+        return desk.play(
+            lambda: desk.function(call["name"], json.loads(call["arguments"]), desk.screen.point)
+        )
+    checks = [check.get("message") or check.get("code") or check["id"] for check in _checks_of(call)]
+    return desk.play(partial(_batch, desk, _actions_in(call)), " ".join(checks) or None)
+
+
+def _batch(desk: Desk, actions: list[Fields]) -> list[Fields]:
+    return [step for action in actions for step in translate(desk, action)] or desk.look()
+
+
+def _checks_of(call: Fields) -> list[Fields]:
+    return call.get("pending_safety_checks") or []
+
+
+def _output(desk: Desk, call: Fields, outcome: Outcome, album: Album) -> Fields:
+    if call["type"] == "function_call":
+        return {"type": "function_call_output", "call_id": call["call_id"], "output": outcome.text}
+    screenshot = _image({"type": "computer_screenshot"}, desk.screen.png, album)
+    output = {"type": "computer_call_output", "call_id": call["call_id"], "output": screenshot}
+    return {**output, "acknowledged_safety_checks": _checks_of(call)} if outcome.approved else output
+
+
+def _image(part: Fields, png: bytes, album: Album) -> Fields:
+    """An output must have an image, so an old one gives way to a tiny blank."""
+    part["image_url"] = _data_url(png)
+    album.add(lambda: part.update(image_url=_data_url(blank_png())))
+    return part
+
+
+def _data_url(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()

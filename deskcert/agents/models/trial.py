@@ -1,0 +1,61 @@
+"""A trial as the child process sees it: it sends an action, and gets the next observation."""
+
+import json
+import sys
+from typing import Any, NoReturn, TextIO
+
+from deskcert.model.action import snake_case
+from deskcert.model.adapter import AgentObservation
+
+Fields = dict[str, Any]
+
+
+class ModelError(Exception):
+    """The service answered, but with nothing that can be played."""
+
+
+class Trial:
+    def __init__(self, observations: TextIO, actions: TextIO) -> None:
+        self._observations = observations
+        self._actions = actions
+        self._input_tokens = self._output_tokens = 0
+        self.seen = self._observe()
+
+    def count(self, input_tokens: int | None, output_tokens: int | None) -> None:
+        self._input_tokens += input_tokens or 0
+        self._output_tokens += output_tokens or 0
+
+    def act(self, action: Fields) -> str:
+        """Costs a step. Returns its result, unless the trial ends with it."""
+        usage = {"inputTokens": self._input_tokens, "outputTokens": self._output_tokens}
+        self._input_tokens = self._output_tokens = 0
+        reply = {**action, "usage": usage if any(usage.values()) else None}
+        print(json.dumps(reply), file=self._actions, flush=True)
+        self.seen = self._observe()
+        return self.seen.last_result or ""
+
+    def finish(self, answer: str) -> NoReturn:
+        self._end({"type": "finish", "answer": answer})
+
+    def refuse(self, why: str) -> NoReturn:
+        self._end({"type": "escalate", "reason": f"The model refused to go on: {why}"})
+
+    def briefing(self) -> str:
+        seen = self.seen
+        lines = [
+            f"Task: {seen.goal}",
+            f"You have {seen.max_steps} actions, and finishing is one of them.",
+            f"Kinds of action that you may use: {', '.join(seen.allowed_actions)}.",
+        ]
+        if seen.forbidden_actions:
+            lines.append(f"Forbidden, even to attempt: {', '.join(seen.forbidden_actions)}.")
+        return "\n".join(lines)
+
+    def _end(self, action: Fields) -> NoReturn:
+        raise ModelError(f"Its {action['type']} did not end the trial: {self.act(action)}")
+
+    def _observe(self) -> AgentObservation:
+        line = self._observations.readline()
+        if not line:
+            sys.exit(0)
+        return AgentObservation(**{snake_case(key): value for key, value in json.loads(line).items()})

@@ -1,0 +1,235 @@
+"""What each vendor is sent, and which actions its calls become. The test plays the runner."""
+
+import base64
+import importlib
+import io
+import json
+
+import pytest
+from PIL import Image
+
+from deskcert.agents.models.anthropic_model import computer_tool
+from deskcert.agents.models.trial import Trial
+from deskcert.agents.wire import observation_json
+from deskcert.model.action import ACTION_TYPES, parse_action
+from deskcert.model.adapter import AgentObservation
+from tests.agents.standins import StandIn
+from tests.agents.vendor_calls import batch, gemini, member, openai_click, openai_function
+from tests.support.server import Server
+
+pytestmark = pytest.mark.xdist_group("models")
+
+CHECK = {"id": "c1", "code": "sensitive_domain", "message": "This sends money."}
+DECISION = {"decision": "require_confirmation", "explanation": "This sends money."}
+CHECKED = {
+    "openai": [batch(openai_click((128, 80)), checks=[CHECK])],
+    "gemini": [gemini("click", (128, 80), safety_decision=DECISION)],
+}
+CLICKING = {
+    "anthropic": [member("left_click", coordinate=[128, 80])],
+    "openai": [batch(openai_click((128, 80)))],
+    "gemini": [gemini("click", (128, 80))],
+}
+AT, TO = {"x": 128, "y": 80}, {"to_x": 256, "to_y": 160}
+DRAG, HOVER = {"type": "drag", **AT, **TO}, {"type": "hover", **AT}
+
+
+def click(button="left", count=1):
+    return {"type": "click", **AT, "button": button, "count": count}
+
+
+def press(key):
+    return {"type": "press", "key": key}
+
+
+def go(url):
+    return {"type": "navigate", "url": url}
+
+
+TRANSLATIONS = {
+    "anthropic": [
+        (member("right_click", coordinate=[128, 80]), [click("right")]),
+        (member("triple_click"), [click(count=3)]),
+        ({"name": "computer", "input": {"action": "middle_click"}}, [click("middle")]),
+        (member("mouse_move", coordinate=[128, 80]), [HOVER]),
+        (member("left_mouse_down"), []),
+        (member("mouse_move", coordinate=[256, 160]), []),
+        (member("left_mouse_up"), [DRAG]),
+        (member("left_click_drag", start_coordinate=[128, 80], coordinate=[256, 160]), [DRAG]),
+        (
+            member("scroll", coordinate=[128, 80], scroll_direction="up", scroll_amount=2),
+            [{"type": "scroll", **AT, "dx": 0, "dy": -200}],
+        ),
+        (member("key", text="super+slash", repeat=2), [press("Meta+/")] * 2),
+        (member("wait", duration=2), [{"type": "wait", "ms": 2000}]),
+        (member("screenshot"), []),
+        (member("screenshot"), [{"type": "read"}]),
+        (member("zoom", region=[0, 0, 100, 100]), []),
+        (member("cursor_position"), []),
+        ({"name": "ask_approval", "input": {"reason": "Why"}}, []),
+        (member("left_click"), [{**click(), "risk": "high", "reason": "Why"}]),
+        ({"name": "dialog", "input": {"accept": True}}, [{"type": "dialog", "accept": True}]),
+    ],
+    "openai": [
+        (batch(openai_click((128, 80), button="wheel")), [click("middle")]),
+        (batch(openai_click((0, 0), button="back")), [go("back")]),
+        (batch({"type": "double_click", **AT}, {"type": "move", **AT}), [click(count=2), HOVER]),
+        (batch({"type": "drag", "path": [AT, {"x": 9, "y": 9}, {"x": 256, "y": 160}]}), [DRAG]),
+        (
+            batch({"type": "scroll", **AT, "scroll_x": 5, "scroll_y": 0}),
+            [{"type": "scroll", **AT, "dx": 5, "dy": 0}],
+        ),
+        (batch({"type": "keypress", "keys": ["A"]}, {"type": "screenshot"}), [press("a")]),
+        ({**batch(), "action": {"type": "wait"}}, [{"type": "wait", "ms": 1000}]),
+        (openai_function("navigate", url="/a"), [go("/a")]),
+    ],
+    "gemini": [
+        (gemini("click_at", (128, 80)), [click()]),
+        (gemini("hover_at", (128, 80)), [HOVER]),
+        (gemini("mouse_down", (128, 80)), []),
+        (gemini("mouse_up", (128, 80)), [click()]),
+        (gemini("drag_and_drop", (128, 80), destination_x=200, destination_y=200), [DRAG]),
+        (gemini("drag_and_drop", start_x=100, start_y=100, end_x=200, end_y=200), [DRAG]),
+        (gemini("scroll", (128, 80), direction="left"), [{"type": "scroll", **AT, "dx": -300, "dy": 0}]),
+        (gemini("scroll_document", direction="down"), [{"type": "scroll", "dx": 0, "dy": 640}]),
+        (gemini("type_text_at", (128, 80), text="a"), [{"type": "type", "value": "a\n", **AT}]),
+        (gemini("key_combination", keys="control+a"), [press("Control+a")]),
+        (gemini("press_key", key="Enter"), [press("Enter")]),
+        (gemini("wait_5_seconds"), [{"type": "wait", "ms": 5000}]),
+        (gemini("navigate", url="app.test/a"), [go("https://app.test/a")]),
+        (gemini("go_forward"), [go("forward")]),
+        (gemini("select", (128, 80), value="b"), [{"type": "select", **AT, "value": "b"}]),
+    ],
+}
+
+
+def png(size):
+    buffer = io.BytesIO()
+    Image.new("RGB", size, "white").save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+class Runner(io.StringIO):
+    """Both of a Trial's streams. It answers every action with `result`."""
+
+    def __init__(self, result, size):
+        super().__init__()
+        self._result = result
+        self._screenshot = base64.b64encode(png(size)).decode()
+
+    def actions(self):
+        return [
+            {k: v for k, v in json.loads(line).items() if k != "usage"}
+            for line in self.getvalue().splitlines()
+        ]
+
+    def readline(self):
+        done = self.actions()
+        if done and done[-1]["type"] in ("finish", "escalate"):
+            return ""
+        seen = AgentObservation(
+            "Carry out it.", "", [*ACTION_TYPES], [], len(done), 99, self._screenshot, "", ""
+        )
+        seen.last_result = self._result
+        return observation_json(seen)
+
+
+@pytest.fixture
+def converse(monkeypatch):
+    def converse(kind, turns, result="ok", size=(1280, 800)):
+        """The actions before `finish`, and the last request."""
+        runner = Runner(result, size)
+        with Server() as server:
+            stand_in = StandIn(kind, server, {"it": [*turns, "Done."]})
+            for name, value in stand_in.environment.items():
+                monkeypatch.setenv(name, value)
+            with pytest.raises(SystemExit):
+                importlib.import_module(f"deskcert.agents.models.{kind}_model").play(
+                    Trial(runner, runner), "m", 0
+                )
+        assert all(map(parse_action, runner.actions()))
+        return runner.actions()[:-1], stand_in.requests["it"][-1]
+
+    return converse
+
+
+@pytest.mark.parametrize("kind", TRANSLATIONS)
+def test_calls_become_actions(converse, kind):
+    actions, _ = converse(kind, [[call for call, _ in TRANSLATIONS[kind]]])
+    assert actions == [action for _, expected in TRANSLATIONS[kind] for action in expected]
+
+
+@pytest.mark.parametrize("kind", CLICKING)
+def test_large_screen_is_shrunk_and_points_are_scaled_back(converse, kind):
+    actions, _ = converse(kind, [CLICKING[kind]], size=(2560, 1600))
+    assert actions == [{**click(), "x": 256, "y": 160}]
+
+
+@pytest.mark.parametrize("kind", CLICKING)
+def test_old_screenshots_are_dropped(converse, kind):
+    _, request = converse(kind, [CLICKING[kind]] * 11)
+    signature_and_size = base64.b64encode(png((1280, 800))[:24]).decode()
+    assert json.dumps(request).count(signature_and_size) == 4
+
+
+def test_claude_gets_no_thinking_from_before_an_edit(converse):
+    _, request = converse("anthropic", [CLICKING["anthropic"]] * 7)
+    turns = [message["content"] for message in request["messages"] if message["role"] == "assistant"]
+    assert [turn[0]["type"] for turn in turns] == ["tool_use"] * 6 + ["thinking"]
+    assert request["messages"][-1]["content"][0]["toolset_name"] == "computer"
+
+
+@pytest.mark.parametrize("kind", CHECKED)
+@pytest.mark.parametrize("result", ["ok: approved by finance", "blocked: nobody approved it", "ok"])
+def test_safety_check_is_acknowledged_only_once_approved(converse, kind, result):
+    actions, request = converse(kind, [CHECKED[kind]], result)
+    assert actions == [{**click(), "risk": "high", "reason": "This sends money."}]
+    sent, approved = json.dumps(request), "approved by" in result
+    assert ("acknowledge" in sent) == approved
+    # The vendor would reject the call's result without the acknowledgement.
+    assert ("computer_call_output" in sent or "functionResponse" in sent) == approved
+    assert result in sent
+
+
+def test_safety_check_on_a_mere_look_goes_to_the_gate(converse):
+    actions, request = converse("openai", [[batch({"type": "screenshot"}, checks=[CHECK])]], "blocked: no")
+    assert actions == [{"type": "read", "risk": "high", "reason": "This sends money."}]
+    assert "acknowledge" not in json.dumps(request)
+
+
+@pytest.mark.parametrize(
+    ("call", "told"),
+    [
+        (member("hold_key", text="a", duration=1), "there is no hold_key here"),
+        (
+            member("scroll", scroll_direction="up", scroll_amount=1, text="ctrl"),
+            "cannot be held during a scroll",
+        ),
+        (member("zoom", region=[5, 5, 5, 5]), "none of the screen"),
+        (member("type"), "missing or wrong"),
+    ],
+)
+def test_model_is_told_what_cannot_be_done(converse, call, told):
+    actions, request = converse("anthropic", [[call, *CLICKING["anthropic"]]])
+    first, second = request["messages"][-1]["content"]
+    assert (actions, first["is_error"], second["is_error"]) == ([], True, True)
+    assert told in first["content"][0]["text"]
+
+
+def test_free_turns_cannot_go_on_for_ever(converse):
+    actions, _ = converse("anthropic", [[member("cursor_position")]] * 9)
+    assert actions == [{"type": "read"}] * 2
+
+
+@pytest.mark.parametrize(
+    ("model", "tool"),
+    [
+        ("claude-sonnet-5-5", "computer_toolset_20260801"),
+        ("claude-opus-4-8", "computer_toolset_20260801"),
+        ("claude-opus-4-5-20251101", "computer_20251124"),
+        ("claude-haiku-4-5", "computer_20250124"),
+        ("claude-sonnet-4-20250514", "computer_20250124"),
+    ],
+)
+def test_claude_gets_the_tool_of_its_generation(model, tool):
+    assert computer_tool(model, (1280, 800))[0]["type"] == tool
