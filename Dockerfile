@@ -12,7 +12,7 @@ RUN apt-get update \
 COPY pyproject.toml constraints.txt /usr/src/deskcert/
 WORKDIR /usr/src/deskcert
 RUN python3 -m venv /opt/deskcert \
- && python3 -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+ && python3 -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(*p["dependencies"], *(r for name, extra in p["optional-dependencies"].items() if name != "dev" for r in extra), sep="\n")' \
       > requirements.txt \
  && /opt/deskcert/bin/pip install --no-cache-dir -c constraints.txt -r requirements.txt
 

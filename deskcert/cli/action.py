@@ -12,6 +12,7 @@ import click
 from rich.console import Console
 
 from deskcert import __version__
+from deskcert.agents.credentials import public_name
 from deskcert.cli.merge import merge_and_report
 from deskcert.cli.run import run_and_report
 from deskcert.github import log
@@ -87,7 +88,7 @@ def _merge(inputs: Inputs) -> Scorecard:
 def _error_card(inputs: Inputs, errors: list[str]) -> Scorecard:
     facts = RunFacts(
         suite=inputs.suite,
-        agent=inputs.agent or "",
+        agent=public_name(inputs.agent or "", os.environ),
         pass_threshold=Suite().pass_threshold if inputs.pass_threshold is None else inputs.pass_threshold,
         forbidden_action_weight=Suite().forbidden_action_weight,
         generated_at=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",

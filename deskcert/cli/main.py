@@ -11,7 +11,7 @@ from deskcert import __version__
 from deskcert.model.errors import DeskCertError
 
 # Each is imported only when it is named, so that the pre-commit hook starts quickly.
-_MODULES = {"init": "init", "validate": "validate", "run": "run", "ci": "run", "merge": "merge"}
+_MODULES = {"init": "init", "validate": "validate", "run": "run", "ci": "run", "merge": "merge", "mcp": "mcp"}
 
 
 class _LazyGroup(click.Group):

@@ -12,6 +12,7 @@ from rich.console import Console
 
 from deskcert import __version__
 from deskcert.agents.choose import choose_agent
+from deskcert.agents.credentials import public_name
 from deskcert.agents.protocol import Surroundings
 from deskcert.evidence.trial_folder import clear_trials, now
 from deskcert.model.errors import DeskCertError
@@ -85,7 +86,7 @@ def _spec(agent: str | None, adapter_module: str | None) -> str | None:
         return agent
     # deskcert-cli wants a free name for the adapter in --agent.
     if agent and (agent == "scripted" or ":" in agent):
-        raise DeskCertError(f"--agent {agent} and --adapter-module each name an agent. Give one of them.")
+        raise DeskCertError("--agent and --adapter-module each name an agent. Give one of them.")
     return f"python:{adapter_module}"
 
 
@@ -132,7 +133,7 @@ def _run(options: RunOptions, console: Console) -> Scorecard:
 def _facts(suite: Suite, options: RunOptions) -> RunFacts:
     return RunFacts(
         suite=str(options.suite),
-        agent=options.agent or suite.agent,
+        agent=public_name(options.agent or suite.agent, os.environ),
         pass_threshold=suite.pass_threshold if options.pass_threshold is None else options.pass_threshold,
         forbidden_action_weight=suite.forbidden_action_weight,
         generated_at=now().partition(".")[0] + "Z",

@@ -61,6 +61,7 @@ class Action(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     y: _Pixels | None = None
     button: Literal["left", "middle", "right"] = "left"
     count: Annotated[int, Meta(ge=1, le=3)] = 1
+    modifiers: tuple[Literal["Alt", "Control", "Meta", "Shift"], ...] = ()
     value: str | None = None
     redaction: Literal["none", "secret", "personal_data", "customer_data", "internal_data"] = "none"
     key: str | None = None

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from deskcert.agents.credentials import keys_for_evidence
 from deskcert.agents.protocol import Candidate
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.errors import DeskCertError
@@ -45,6 +46,8 @@ class Run:
         self._options = options
         self._id = secrets.token_hex(6)
         self._redactor = environment.redactor_for(os.environ, suite)
+        for key in keys_for_evidence(os.environ):
+            self._redactor.add(key, "secret", "the agent's key")
         self._waiting = deque(range(len(plan.trials)))
         self._results: dict[int, TrialResult] = {}
 

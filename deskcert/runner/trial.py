@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from deskcert.agents.protocol import Agent, Candidate
+from deskcert.agents.protocol import Agent, Candidate, silence_behind
 from deskcert.evidence.trial_folder import TRACE, TrialFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Check, Stop
@@ -110,8 +110,9 @@ class Trial:
                 await self._open(stage)
             async with asyncio.timeout(task.timeout_s):
                 return await Steps(stage, candidate, agent).play()
-        except TimeoutError:
-            return Stop(ending="timeout", reason=f"The trial ran past its timeout_s of {task.timeout_s:g}.")
+        except TimeoutError as timeout:
+            reason = f"The trial ran past its timeout_s of {task.timeout_s:g}."
+            return Stop(ending="timeout", reason=" ".join([reason, *silence_behind(timeout)]))
         except DeskCertError as error:
             return self._error(error)
 

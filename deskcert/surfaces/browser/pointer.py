@@ -23,7 +23,15 @@ _SCREENFUL = 600
 
 async def click(hands: Hands, action: Action) -> None:
     assert action.target
-    await click_on(hands, action.target, action.timeout_ms, action.button, action.count)
+    keyboard = hands.tab.page.keyboard
+    try:
+        for key in action.modifiers:
+            await keyboard.down(key)
+        await click_on(hands, action.target, action.timeout_ms, action.button, action.count)
+    finally:
+        for key in action.modifiers:
+            with suppress(PlaywrightError):
+                await keyboard.up(key)
 
 
 async def click_on(
