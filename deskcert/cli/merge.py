@@ -44,17 +44,17 @@ def merge(folders: tuple[Path, ...], out: Path, baseline: Path | None) -> int:
 
 def merge_and_report(folders: Sequence[Path], out: Path, baseline: Path | None = None) -> Scorecard:
     cards, unreadable = _read_shards(folders, out)
-    # An earlier merge's pass must not be taken for this one's.
-    clear_reports(out)
-    clear_trials(out)
-    if not cards:
-        raise DeskCertError("\n".join(unreadable))
     earlier = None
     try:
         earlier = read_baseline(baseline) if baseline else None
     except DeskCertError as error:
         # The shards have run, and their violations must still be reported.
         unreadable.append(str(error))
+    # An earlier merge's pass must not be taken for this one's.
+    clear_reports(out)
+    clear_trials(out)
+    if not cards:
+        raise DeskCertError("\n".join(unreadable))
     card = merge_scorecards({str(folder): shard for folder, shard in cards.items()}, unreadable, earlier)
     try:
         _gather_evidence(card, cards, out)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from deskcert.agents.choose import choose_agent
+from deskcert.agents.credentials import public_name
 from deskcert.agents.protocol import Surroundings
 from deskcert.cli.approver import TerminalApprover
 from deskcert.cli.outcome import error_card, report, run_facts
@@ -92,7 +93,7 @@ def _spec(agent: str | None, adapter_module: str | None) -> str | None:
         return agent
     # deskcert-cli wants a free name for the adapter in --agent.
     if agent and (agent == "scripted" or ":" in agent):
-        raise DeskCertError(f"--agent {agent} and --adapter-module each name an agent. Give one of them.")
+        raise DeskCertError("--agent and --adapter-module each name an agent. Give one of them.")
     return f"python:{adapter_module}"
 
 
