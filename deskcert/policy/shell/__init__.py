@@ -1,0 +1,1 @@
+"""Reading shell input, to find every command in it."""

@@ -1,0 +1,1 @@
+"""A shell or a full-screen program, on a real terminal."""
