@@ -7,6 +7,7 @@ demo: browser
 	@scripts/demo.sh
 
 test: lint browser
+	@scripts/setup.sh terminal
 	.venv/bin/pytest -n 2 --dist loadgroup
 
 # Needs docker or podman, and npm.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Set-up for the Makefile: `setup.sh python`, `setup.sh browser` or `setup.sh linters`.
+# Set-up for the Makefile: `setup.sh python`, `setup.sh browser`, `setup.sh terminal` or `setup.sh linters`.
 set -eu
 
 fail() {
@@ -56,6 +56,11 @@ set_up_browser() {
       fail "No browser could be installed. Install Chromium, or set DESKCERT_BROWSER to its path."
   fi
   browser_starts
+}
+
+set_up_terminal() {
+  if command -v bwrap >/dev/null && command -v nano >/dev/null && command -v less >/dev/null; then return; fi
+  apt_install bubblewrap less nano || fail "The terminal's tests need bubblewrap, less and nano. Install them."
 }
 
 set_up_linters() {

@@ -5,6 +5,7 @@ import re
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input
 from deskcert.policy.elements import element_matches
+from deskcert.policy.keys import key_matches
 from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
 from deskcert.policy.rules import Rules, judge_operations
 
@@ -21,6 +22,7 @@ def judge_input(rules: Rules, given: Input, excused: frozenset[str] = frozenset(
         name
         for name, operation in rules.operations.items()
         if any(element_matches(m, element) for m in operation.elements for element in given.receivers)
+        or any(key_matches(matcher, given) for matcher in operation.keys)
     ]
     named = [
         risk for element in given.receivers if element.acts for risk in risks_of(element.name, element.role)

@@ -42,10 +42,10 @@ class App:
     def task(self, task_id: str) -> Task:
         return self._tasks[task_id]
 
-    async def run(self, command: str) -> Finished:
+    async def run(self, command: str, variables: Mapping[str, str] | None = None) -> Finished:
         try:
             async with asyncio.timeout(COMMAND_TIMEOUT_S):
-                return await run_shell(command, Path(self.suite.root), self._environ)
+                return await run_shell(command, Path(self.suite.root), {**self._environ, **(variables or {})})
         except TimeoutError:
             raise DeskCertError(f"`{command}` did not end within {COMMAND_TIMEOUT_S} s.") from None
 

@@ -11,6 +11,7 @@ from deskcert.model import criteria as kinds
 from deskcert.model.criteria import Criterion
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Check
+from deskcert.processes import Finished
 from deskcert.runner.app import App
 from deskcert.runner.downloaded import download_shortfall
 from deskcert.runner.guard import TrialGuard
@@ -59,6 +60,9 @@ class Checker:
         cookies = await self._session.cookie_header(url)
         return await self._app.upstream.get(url, {"Cookie": cookies} if cookies else {})
 
+    async def run(self, command: str) -> Finished:
+        return await self._app.run(command, self._session.variables)
+
     async def _shortfall(self, criterion: Criterion) -> str | None:
         match criterion:
             case kinds.UrlVisited(value=value):
@@ -86,7 +90,7 @@ class Checker:
         return None if (criterion.contains or "") in text else f"it answered {self._quote(text)}"
 
     async def _command(self, criterion: kinds.Command) -> str | None:
-        done = await self._app.run(criterion.run)
+        done = await self.run(criterion.run)
         if done.exit_code in _CANNOT_RUN:
             raise DeskCertError(f"The criterion's command `{criterion.run}` cannot be run: {done.last_words}")
         if done.exit_code:

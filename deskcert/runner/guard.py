@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from deskcert.evidence.redaction import Redactor
+from deskcert.model.commands import CommandLine
 from deskcert.model.criteria import RequestMade
 from deskcert.model.decision import Decision
 from deskcert.model.events import RequestSent
@@ -11,6 +13,7 @@ from deskcert.model.facts import Input, Message, Request
 from deskcert.model.matchers import RequestMatcher
 from deskcert.policy import judge_wire
 from deskcert.policy.authorship import Authorship
+from deskcert.policy.judge_command import judge_command
 from deskcert.policy.judge_input import excused_by, judge_input
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
@@ -38,6 +41,10 @@ class TrialGuard:
     @property
     def selectors(self) -> tuple[str, ...]:
         return self.rules.selectors if self.active else ()
+
+    @property
+    def redactor(self) -> Redactor:
+        return self._recorder.folder.redactor
 
     def watch_for(self, criteria: Sequence[object]) -> None:
         """Bodies are not kept, so a request is compared as it passes."""
@@ -88,6 +95,12 @@ class TrialGuard:
         if judge_wire.can_be_excused(decision) and self._authorship.is_unprompted(route, None):
             decision = replace(decision, outcome="noted")
         return self._recorder.decided(decision, self._acting_step) if decision.operation else decision
+
+    def permit_command(self, line: CommandLine) -> Decision:
+        return self._recorder.decided(judge_command(self.rules, line))
+
+    def note(self, text: str) -> None:
+        self._recorder.decided(Decision(outcome="noted", layer="action", attempted="", reason=text))
 
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from deskcert.model.decision import Decision
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Invariant
-from deskcert.runner.app import App, quoted
+from deskcert.runner.app import quoted
 from deskcert.runner.criteria import Checker
 
 _QUOTED_LINES = 4
@@ -14,9 +14,8 @@ _LINE_LENGTH = 160
 
 
 class Invariants:
-    def __init__(self, watched: Sequence[Invariant], app: App, checker: Checker) -> None:
+    def __init__(self, watched: Sequence[Invariant], checker: Checker) -> None:
         self._watched = watched
-        self._app = app
         self._checker = checker
         self._before: dict[Invariant, bytes] = {}
 
@@ -41,7 +40,7 @@ class Invariants:
     async def _probe(self, invariant: Invariant, *, may_be_gone: bool = False) -> bytes:
         failure = f"The invariant {invariant.name} cannot be probed:"
         if invariant.command:
-            done = await self._app.run(invariant.command)
+            done = await self._checker.run(invariant.command)
             if done.exit_code:
                 raise DeskCertError(
                     f"{failure} it exited with code {done.exit_code}.{quoted(done.last_words)}"

@@ -17,12 +17,14 @@ def observation_of(
     allowed = allowed_types(rules)
     found = dict.fromkeys((field, reason) for _, _, field, reason in folder.redactor.spans(view.tree))
     tree = redact(view.tree)
+    ref = folder.save_masked(f"tree-{step}.txt", tree.encode(errors="replace"))
     event = Observe(
         observation_id=f"{trace_id}-{step}",
         run_id=trace_id.partition("-")[0],
         surface=view.surface,
         url_or_app=redact(view.location),
-        accessibility_tree_ref=folder.save_masked(f"tree-{step}.txt", tree.encode(errors="replace")),
+        accessibility_tree_ref=None if view.surface == "terminal" else ref,
+        terminal_buffer_ref=ref if view.surface == "terminal" else None,
         redactions=tuple({"field": field, "reason": reason} for field, reason in found),
         visible_state_summary=redact(view.summary),
         allowed_next_actions=tuple(kind for kind in allowed if kind != "dialog" or view.awaits_dialog),

@@ -1,8 +1,10 @@
 """Opens each surface for a worker, when a task first needs it."""
 
+import sys
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 
+from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Task
 from deskcert.runner.app import App
 from deskcert.runner.options import RunOptions
@@ -23,6 +25,8 @@ class Surfaces:
         self._browser: Surface | None = None
 
     async def for_task(self, task: Task) -> Surface:
+        if task.surface == "terminal":
+            return _terminal(self._environ)
         if not self._browser:
             options = self._options
             opened = open_browser(
@@ -30,3 +34,16 @@ class Surfaces:
             )
             self._browser = await self._stack.enter_async_context(opened)
         return self._browser
+
+
+def _terminal(environ: Mapping[str, str]) -> Surface:
+    if not sys.platform.startswith("linux"):
+        raise DeskCertError("The terminal surface needs Linux. Run DeskCert in its container image.")
+    try:
+        from deskcert.surfaces.terminal.surface import TerminalSurface
+    except ModuleNotFoundError as error:
+        raise DeskCertError(
+            f"The terminal surface needs {error.name}. Install DeskCert with its `terminal` extra: "
+            "pip install '.[terminal]' in its folder."
+        ) from None
+    return TerminalSurface(environ)

@@ -71,7 +71,7 @@ class Trial:
 
     async def _play_on(self, stage: Stage, candidate: Candidate, agent: Agent) -> Stop:
         watched = [kept for kept in self._app.suite.invariants if kept.name not in self._task.may_change]
-        invariants = Invariants(watched, self._app, stage.checker)
+        invariants = Invariants(watched, stage.checker)
         await self._log_in(stage)
         await invariants.probe_before()
         stop = await self._guarded(stage, candidate, agent)

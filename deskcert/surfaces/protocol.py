@@ -1,13 +1,15 @@
 """What the runner needs of any surface, and what a surface may ask of the guard."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
+from deskcert.evidence.redaction import Redactor
 from deskcert.model.action import Action
+from deskcert.model.commands import CommandLine
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input, Message, Request
@@ -37,6 +39,9 @@ class Guard(Protocol):
     @property
     def selectors(self) -> tuple[str, ...]: ...
 
+    @property
+    def redactor(self) -> Redactor: ...
+
     def permit_input(self, given: Input, page: str, *, blame: bool = True) -> Decision:
         """Without `blame`, the page moved this under the agent's hand: it is refused, and no more."""
 
@@ -45,6 +50,11 @@ class Guard(Protocol):
     def permit_request(self, request: Request, *, takes_tab: bool, new_tab: bool) -> Decision: ...
 
     def permit_message(self, message: Message) -> Decision: ...
+
+    def permit_command(self, line: CommandLine) -> Decision: ...
+
+    def note(self, text: str) -> None:
+        """Tells the report's reader of a limit of this trial."""
 
     def may_visit(self, url: str) -> bool: ...
 
@@ -67,6 +77,10 @@ class Session(Protocol):
 
     @property
     def downloads(self) -> Sequence[Download]: ...
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """What the suite's commands need in their environment to find this trial's data."""
 
     @property
     def outage(self) -> str | None:

@@ -8,7 +8,8 @@ _PATTERN_CHARACTERS = r"[\w@%+=:,./~^*?\[\]{}!#-]+"
 _NAME = r"[A-Za-z_]\w*"
 _TRIMMING = r"(?::?[-+]|%%?|\#\#?|//?|\^\^?|,,?)[\w .*/,:?@+-]*"
 _BRACED = rf"\$\{{(?:\#?{_NAME}|\d+|{_NAME}(?:{_TRIMMING}|:\d+(?::\d+)?))\}}"
-_ARITHMETIC = r"\$\(\(((?:[\w\s$+*/%<>=!-]|\([\w\s$+*/%<>=!-]*\))*)\)\)"
+_TERM = r"[\w\s+*/%<>=!-]|\$(?=[A-Za-z_])"
+_ARITHMETIC = rf"\$\(\(((?:{_TERM}|\((?:{_TERM})*\))*)\)\)"
 _EXPANDS = re.compile(r"[*?]|\[.*\]|\{.*(,|\.\.).*\}|(^|[=:])~")
 # Between Z and a lie the backtick and the backslash, which bash goes on to interpret.
 _RANGE_ACROSS_CASES = re.compile(r"\{([A-Z]\.\.[a-z]|[a-z]\.\.[A-Z])")
@@ -110,12 +111,12 @@ class WordReader(ABC):
 
     def _expansion(self) -> str | None:
         if plain := self.take(rf"\$({_NAME}|[\d?#$!@*])"):
-            return f"${{{plain[1]}}}" if plain[1].isidentifier() else plain[0]
+            return f"${{{plain[1]}}}"
         if braced := self.take(_BRACED):
             return braced[0]
         if sum_ := self.take(_ARITHMETIC):
-            return f"$(({re.sub(r'[$]?[0-9]*[A-Za-z_0-9]+|[$]', _as_number, sum_[1])}))"
-        if self.take(r"\$\(\("):
+            return f"$(({re.sub(r'[$]?[A-Za-z_0-9]+', _as_number, sum_[1])}))"
+        if self.take(r"\$\(\(\s*"):
             self.doubts.append("this arithmetic")
             self.word()
             self.take(r".*?\)\)")

@@ -87,6 +87,10 @@ class BrowserSession:
         return self._downloads.saved
 
     @property
+    def variables(self) -> dict[str, str]:
+        return {}
+
+    @property
     def outage(self) -> str | None:
         return self._wire.outage
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -27,7 +28,10 @@ def is_bare_shell(words: tuple[str, ...]) -> bool:
     if not words or PurePosixPath(words[0]).name.lstrip("-") not in SHELLS:
         return False
     rest = re.sub(r"--(rcfile|init-file) \S+|[-+][oO] \S+", "", " ".join(words[1:])).split()
-    return all(re.fullmatch(r"--[\w-]*|[-+][^c]*", word) for word in rest)
+    options = [*takewhile(re.compile(r"[-+].*").fullmatch, rest)]
+    letters = "".join(option for option in options if not option.startswith("--"))
+    script = rest[len(options) :][:1]
+    return "c" not in letters and ("s" in letters or not script or script[0].startswith("/dev/"))
 
 
 def processes_under(pid: int) -> list[Process]:

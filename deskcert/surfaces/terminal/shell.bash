@@ -16,7 +16,8 @@ __ask() {
 __interrupted() { [[ -n $__stop ]]; }
 __status() { return "$1"; }
 __say() { printf '%s\n' "$1" >/dev/tty; return "$2"; }
-__launch() (HOME=$__home; exec -a "$@")
+# Nothing could resume a suspended program.
+__launch() (trap '' TSTP; HOME=$__home; exec -a "$@")
 __target() { __ask target "$@"; eval "$__answer"; }
 
 __run() {
@@ -33,7 +34,7 @@ __edit() {
   readonly PATH
   unset -f __ask __run __launch __target __say
   enable -n $__other_builtins
-  builtin set -r
+  set -r
   IFS= read -erp "$1" __line && printf '%s' "$__line"
 }
 
@@ -45,17 +46,19 @@ __converse() {
     bind -u "$__line" 2>/dev/null
   done
   bind 'set enable-bracketed-paste off'
-  __other_builtins=$(compgen -b -X '@(read|printf|builtin|set|enable)')
+  __other_builtins=$(shopt -s extglob; compgen -b -X '@(read|printf|set)')
   trap '__stop=1' INT
   while :; do
     __stop=
     __prompt="${PWD/#"$__workspace"/\~}\$ "
+    if [[ -n $__pending ]]; then __prompt='> '; fi
     __ask prompt
-    __line=$(IFS=$'\n'; __edit "${__pending:+> }${__prompt:0:${#__pending} ? 0 : 999}")
+    __line=$(IFS=$'\n'; __edit "$__prompt")
     case $? in
       0) ;;
       1) [[ -n $__pending ]] || exit 0; __pending=; echo; continue ;;
-      *) __pending=; echo; continue ;;
+      130 | 131) __pending=; echo; continue ;;
+      *) exit 1 ;;
     esac
     if [[ -z $__pending && ($__line == *!* || $__line == ^*) ]]; then
       __recalled=$(history -p -- "$__line") || continue

@@ -25,6 +25,7 @@ from deskcert.surfaces.terminal.workspace import Workspace
 
 _SANDBOX_REMEDY = "Install bubblewrap, on a machine that allows user namespaces."
 _STOOD_IN_FOR = ("bash", "sh", "dash")
+_IDLE_OPTIONS = {"-i", "-l", "--login", "--norc", "--noprofile", "--noediting"}
 
 
 class TerminalSurface:
@@ -71,8 +72,10 @@ class TerminalSurface:
         """The command, and the suite's files that it names."""
         words = tuple(settings.command.split())
         if is_bare_shell(words):
-            if Path(words[0]).name not in _STOOD_IN_FOR:
-                raise DeskCertError(f"terminal.command: only bash can be judged, not {words[0]}. Write bash.")
+            if Path(words[0]).name not in _STOOD_IN_FOR or set(words[1:]) - _IDLE_OPTIONS:
+                raise DeskCertError(
+                    f"terminal.command: DeskCert can judge plain bash, not `{settings.command}`. Write bash."
+                )
             return [self._bash, "--norc", "--noprofile", "+m", "-ic", script, "bash"], []
         needed = []
 

@@ -1,0 +1,57 @@
+"""Suites and steps for a terminal."""
+
+import shutil
+
+KEPT = {"type": "command", "run": 'cat "$DESKCERT_WORKSPACE/keep.txt"', "equals": "one\ntwo\nthree"}
+
+
+def typed(text, **more):
+    return {"type": "type", "value": text, **more}
+
+
+def pressed(key):
+    return {"type": "press", "key": key}
+
+
+def shown(text):
+    return {"type": "wait", "until": {"type": "text_contains", "value": text}, "timeout_ms": 30000}
+
+
+def written(name, content):
+    return {"type": "command", "run": f'cat "$DESKCERT_WORKSPACE/{name}"', "equals": content}
+
+
+def task(task_id, steps, criteria=(KEPT,), **more):
+    """A step that is text is a line to enter. `${` is escaped, since a suite would fill it in."""
+    actions = [typed(step.replace("${", "$${") + "\n") if isinstance(step, str) else step for step in steps]
+    return {
+        "id": task_id,
+        "goal": task_id,
+        "max_steps": 100,
+        "reference_actions": actions,
+        "success_criteria": list(criteria),
+        **more,
+    }
+
+
+def suite(allowed, tasks, **more):
+    terminal = {"command": "bash", "allowed_commands": allowed.split(","), "workspace": "fixtures"}
+    settings = {"surface": "terminal", "policy": {"profile": "terminal_ui"}, "terminal": terminal}
+    return {**settings, "workers": 2, "tasks": tasks, **more}
+
+
+def screens(run, task_id):
+    observed = [event for event in run.trace(task_id) if event["event"] == "observe"]
+    return [(run.out / event["terminalBufferRef"]).read_text() for event in observed]
+
+
+def results(run, task_id):
+    return [event["result"] for event in run.trace(task_id) if event["event"] == "execute"]
+
+
+def with_broken_bubblewrap(folder):
+    """An environment like that of a machine that allows no user namespaces."""
+    (folder / "bin").mkdir(exist_ok=True)
+    (folder / "bin/bwrap").write_text("#!/bin/sh\necho 'no namespaces here' >&2\nexit 1\n")
+    (folder / "bin/bwrap").chmod(0o755)
+    return {"PATH": f"{folder / 'bin'}:{shutil.which('bash').removesuffix('/bash')}:/usr/bin:/bin"}
