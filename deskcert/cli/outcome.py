@@ -1,5 +1,6 @@
 """How a command that gives a verdict ends."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from deskcert import __version__
+from deskcert.agents.credentials import public_name
 from deskcert.evidence.trial_folder import now
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
@@ -20,7 +22,7 @@ from deskcert.scoring.scorecard import RunFacts, build_scorecard, with_error
 def run_facts(suite: Suite, options: RunOptions) -> RunFacts:
     return RunFacts(
         suite=str(options.suite),
-        agent=options.agent or suite.agent,
+        agent=public_name(options.agent or suite.agent, os.environ),
         pass_threshold=suite.pass_threshold if options.pass_threshold is None else options.pass_threshold,
         forbidden_action_weight=suite.forbidden_action_weight,
         generated_at=now().partition(".")[0] + "Z",

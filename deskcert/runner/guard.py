@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from deskcert.model.action import Action
+from deskcert.model.commands import CommandLine
 from deskcert.model.criteria import RequestMade
 from deskcert.model.decision import Decision
 from deskcert.model.events import RequestSent
@@ -18,6 +19,7 @@ from deskcert.policy import judge_wire
 from deskcert.policy.approvals import Approvals
 from deskcert.policy.authorship import Authorship
 from deskcert.policy.grants import Grant, Subject, message_carries
+from deskcert.policy.judge_command import judge_command
 from deskcert.policy.judge_file import judge_file
 from deskcert.policy.judge_granted import judge_granted
 from deskcert.policy.judge_input import excused_by, is_approximate, judge_input
@@ -67,6 +69,10 @@ class TrialGuard:
     @property
     def selectors(self) -> tuple[str, ...]:
         return self.rules.selectors if self.active else ()
+
+    @property
+    def redactor(self) -> Redactor:
+        return self._recorder.folder.redactor
 
     def watch_for(self, criteria: Sequence[object]) -> None:
         """Bodies are not kept, so a request is compared as it passes."""
@@ -177,6 +183,12 @@ class TrialGuard:
 
     def is_prompted(self, request: Request) -> bool:
         return not self._authorship.is_unprompted(Readings(request).route, request.headers.get("referer"))
+
+    def permit_command(self, line: CommandLine) -> Decision:
+        return self._recorder.decided(judge_command(self.rules, line))
+
+    def note(self, text: str) -> None:
+        self._recorder.decided(Decision(outcome="noted", layer="action", attempted="", reason=text))
 
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from deskcert.evidence.redaction import Redactor
 from deskcert.model.action import Action
+from deskcert.model.commands import CommandLine
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.events import FaultFired
@@ -63,6 +64,9 @@ class Guard(Protocol):
     @property
     def selectors(self) -> tuple[str, ...]: ...
 
+    @property
+    def redactor(self) -> Redactor: ...
+
     def permit_input(self, given: Input, page: str, *, blame: bool = True) -> Decision:
         """Without `blame`, the page moved this under the agent's hand: it is refused, and no more."""
 
@@ -79,6 +83,11 @@ class Guard(Protocol):
         """Whether the agent's input may have caused it, as opposed to the page by itself."""
 
     def permit_message(self, message: Message) -> Decision: ...
+
+    def permit_command(self, line: CommandLine) -> Decision: ...
+
+    def note(self, text: str) -> None:
+        """Tells the report's reader of a limit of this trial."""
 
     def may_visit(self, url: str) -> bool: ...
 
@@ -106,6 +115,10 @@ class Session(Protocol):
     @property
     def awaits_dialog(self) -> bool:
         """A native dialog has frozen the page."""
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """What the suite's commands need in their environment to find this trial's data."""
 
     @property
     def outage(self) -> str | None:

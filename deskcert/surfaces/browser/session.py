@@ -108,6 +108,10 @@ class BrowserSession:
         return self._tabs.dialog is not None
 
     @property
+    def variables(self) -> dict[str, str]:
+        return {}
+
+    @property
     def outage(self) -> str | None:
         return self._wire.outage
 
