@@ -3,13 +3,12 @@
 
 ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo podman)
 
-.PHONY: demo test test-container lint lint-workflows setup setup-container browser linters image
+.PHONY: demo test test-container lint lint-workflows setup setup-container browser terminal linters image
 
 demo: browser
 	@scripts/demo.sh
 
 test: lint setup
-	@scripts/setup.sh terminal
 	.venv/bin/pytest -n 2 --dist loadgroup
 
 # Needs docker or podman, and npm.
@@ -32,11 +31,11 @@ lint-workflows: linters
 	check-jsonschema --builtin-schema vendor.github-workflows $(WORKFLOWS)
 
 # All that `make test` installs.
-setup: browser
+setup: browser terminal
 
 setup-container: image build/peers/.installed
 
-browser linters: .venv/.installed
+browser terminal linters: .venv/.installed
 	@scripts/setup.sh $@
 
 image:

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from deskcert.agents.choose import choose_agent
-from deskcert.agents.credentials import public_name
 from deskcert.agents.protocol import Surroundings
 from deskcert.cli.approver import TerminalApprover
 from deskcert.cli.outcome import error_card, report, run_facts

@@ -70,10 +70,6 @@ class TrialGuard:
     def selectors(self) -> tuple[str, ...]:
         return self.rules.selectors if self.active else ()
 
-    @property
-    def redactor(self) -> Redactor:
-        return self._recorder.folder.redactor
-
     def watch_for(self, criteria: Sequence[object]) -> None:
         """Bodies are not kept, so a request is compared as it passes."""
         self._awaited += [c for c in criteria if isinstance(c, RequestMade) and c not in self._awaited]

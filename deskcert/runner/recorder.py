@@ -9,7 +9,7 @@ from deskcert.model.decision import Decision
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import PolicyAllowed, PolicyDenied, RequestSent
 from deskcert.model.view import Picture
-from deskcert.surfaces.protocol import Download, Session
+from deskcert.surfaces.protocol import Session, Transfer
 
 _PICTURE_S = 12
 # A page can send without end. Violations are exempt.
@@ -98,10 +98,11 @@ class Recorder:
             else None
         )
 
-    def keep_downloads(self, downloads: Sequence[Download]) -> None:
+    def keep_downloads(self, transfers: Sequence[Transfer]) -> None:
         """While the session still has the files."""
         keep = self.folder.artifacts.downloads
         if keep == "all" or (keep == "violations" and self.has_violation):
+            downloads = (transfer for transfer in transfers if transfer.direction == "download")
             for number, download in enumerate(downloads, 1):
                 # A browser that crashed has taken its files with it.
                 if download.path.exists():

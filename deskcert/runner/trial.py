@@ -19,9 +19,9 @@ from deskcert.runner.app import App
 from deskcert.runner.checkpoints import Checkpoints
 from deskcert.runner.criteria import Checker, asks_the_app
 from deskcert.runner.deadline import within
+from deskcert.runner.faults import TrialFaults
 from deskcert.runner.gate import Person
 from deskcert.runner.gate_record import GateRecord
-from deskcert.runner.faults import TrialFaults
 from deskcert.runner.guard import TrialGuard
 from deskcert.runner.invariants import Invariants
 from deskcert.runner.login import log_in
@@ -68,7 +68,13 @@ class Trial:
                 async with surface.session(self._guard, self._task, self._app.suite) as session:
                     checker = Checker(session, self._guard, self._app, self._recorder.folder.redactor.text)
                     stage = Stage(
-                        self._trace_id, self._app.suite, session, self._guard, self._recorder, checker, self._faults
+                        self._trace_id,
+                        self._app.suite,
+                        session,
+                        self._guard,
+                        self._recorder,
+                        checker,
+                        self._faults,
                     )
                     self._stop = await self._play_on(stage, candidate, agent)
         except (DeskCertError, OSError) as error:
@@ -108,7 +114,7 @@ class Trial:
         except DeskCertError as error:
             stop = self._error(error)
         await invariants.probe_after(partial(self._recorder.decided, blocked=False), self._redact)
-        self._recorder.keep_downloads(stage.session.downloads)
+        self._recorder.keep_downloads(stage.session.transfers)
         if stop.ending in _WITHOUT_CHECKS:
             return stop
         checks += await stage.checker.check([c for c in self._task.success_criteria if asks_the_app(c)])

@@ -64,9 +64,6 @@ class Guard(Protocol):
     @property
     def selectors(self) -> tuple[str, ...]: ...
 
-    @property
-    def redactor(self) -> Redactor: ...
-
     def permit_input(self, given: Input, page: str, *, blame: bool = True) -> Decision:
         """Without `blame`, the page moved this under the agent's hand: it is refused, and no more."""
 

@@ -34,8 +34,14 @@ SECRET = "correct-horse-battery-staple"
 def run(folder):
     (folder / "fixtures/token.txt").write_text("." * 90 + SECRET + "\n")
     tasks = [
-        task("lines", [f"{{ {line}\n}} > out{number}" for number, line in enumerate(LINES)], _as_bash(folder)),
-        task("stdin", ["cat > note.txt", "rm keep.txt", pressed("Control+D")], [written("note.txt", "rm keep.txt")]),
+        task(
+            "lines", [f"{{ {line}\n}} > out{number}" for number, line in enumerate(LINES)], _as_bash(folder)
+        ),
+        task(
+            "stdin",
+            ["cat > note.txt", "rm keep.txt", pressed("Control+D")],
+            [written("note.txt", "rm keep.txt")],
+        ),
         task(
             "second-thoughts",
             [

@@ -60,7 +60,9 @@ class Gate:
     def permits(self, text: str, launched: Launched, cwd: Path, outside: tuple[str, ...] = ()) -> bool:
         calls = tuple(self._workspace.identified(call, cwd) for call in launched.calls)
         doubt = next(iter(launched.doubts), None)
-        decision = self._guard.permit_command(CommandLine(text=text, calls=calls, outside=outside, doubt=doubt))
+        decision = self._guard.permit_command(
+            CommandLine(text=text, calls=calls, outside=outside, doubt=doubt)
+        )
         if not decision.allowed:
             self.denial = decision
         return decision.allowed

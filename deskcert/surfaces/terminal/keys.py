@@ -2,7 +2,9 @@
 
 from deskcert.policy.keys import split_key
 
-_FUNCTION_CODES = dict(zip(range(6, 21), (17, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 32, 33, 34), strict=True))
+_FUNCTION_CODES = dict(
+    zip(range(6, 21), (17, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 32, 33, 34), strict=True)
+)
 # The first is what is sent. Programs take the others for the same key.
 _SEQUENCES = {
     "enter": ("\r", "\n", "\x1bOM"),

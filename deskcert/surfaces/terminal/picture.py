@@ -50,7 +50,11 @@ def box_of_row(y: int) -> Box:
 
 
 def _colour(name: str, default: str) -> str:
-    return f"#{name}" if re.fullmatch("[0-9a-f]{6}", name) else _COLOURS.get(name.removeprefix("bright"), default)
+    return (
+        f"#{name}"
+        if re.fullmatch("[0-9a-f]{6}", name)
+        else _COLOURS.get(name.removeprefix("bright"), default)
+    )
 
 
 @lru_cache(maxsize=2000)

@@ -52,7 +52,10 @@ class Screen(pyte.Screen):
     def secret_cells(self, redactor: Redactor) -> set[tuple[int, int]]:
         rows, spans = self._secrets(redactor)
         places = [
-            (x, y) for y, row in enumerate(rows, -len(self._above)) for x, cell in enumerate(row) for _ in cell
+            (x, y)
+            for y, row in enumerate(rows, -len(self._above))
+            for x, cell in enumerate(row)
+            for _ in cell
         ]
         return {place for start, end in spans for place in places[start:end]}
 

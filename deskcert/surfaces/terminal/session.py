@@ -9,10 +9,11 @@ from deskcert.model.commands import Call
 from deskcert.model.criteria import ElementExists, PageCriterion, TextContains
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import Element, Input
+from deskcert.model.signs import Payload, Signs
 from deskcert.model.surfaces import Terminal
 from deskcert.model.view import Picture, View
 from deskcert.policy.shell.launchers import Launched
-from deskcert.surfaces.protocol import BlockedError, Download, Guard, InvalidError, StepError
+from deskcert.surfaces.protocol import BlockedError, Guard, InvalidError, StepError, Transfer
 from deskcert.surfaces.terminal.device import Device
 from deskcert.surfaces.terminal.gate import Gate
 from deskcert.surfaces.terminal.keys import sequences_of
@@ -29,7 +30,8 @@ _RECEIVERS = (Element(role="the terminal"),)
 
 class TerminalSession:
     visited: Sequence[str] = ()
-    downloads: Sequence[Download] = ()
+    transfers: Sequence[Transfer] = ()
+    awaits_dialog = False
     outage = None
 
     def __init__(
@@ -96,7 +98,9 @@ class TerminalSession:
         self._gate.denial = None
         self._ask(Input(gesture=f"{action.key or 'typing'} in", effect="edit", receivers=_RECEIVERS))
         await self._send(keystrokes, action)
-        return "" if self._device.exit_code is not None or self._device.is_listening else "it is still running"
+        return (
+            "" if self._device.exit_code is not None or self._device.is_listening else "it is still running"
+        )
 
     async def shortfall(self, criterion: PageCriterion) -> str | None:
         match criterion:
@@ -107,6 +111,12 @@ class TerminalSession:
             case _:
                 raise InvalidError("a terminal has no elements. Use text_contains, without a selector")
         return None if " ".join(wanted.split()) in " ".join(self._screen.searchable().split()) else ""
+
+    async def signs(self) -> Signs:
+        return Signs()
+
+    async def payload(self) -> Payload:
+        return Payload(text=self._screen.searchable())
 
     async def picture(self) -> Picture:
         return Picture(self._png(), None if self._aimed_row is None else box_of_row(self._aimed_row))
@@ -171,7 +181,9 @@ class TerminalSession:
             raise BlockedError(decision.reason)
 
     def _unguarded_shell(self) -> tuple[str, ...] | None:
-        return next((process.words for process in self._device.processes if process.is_interactive_shell), None)
+        return next(
+            (process.words for process in self._device.processes if process.is_interactive_shell), None
+        )
 
     async def _settle(self, within_s: float) -> None:
         await self._device.settle(within_s, lambda: self._gate.asked)

@@ -68,7 +68,9 @@ class TerminalSurface:
                     finally:
                         device.close()
 
-    def _program(self, settings: Terminal, script: str, root: Path, workspace: Path) -> tuple[list[str], list[Path]]:
+    def _program(
+        self, settings: Terminal, script: str, root: Path, workspace: Path
+    ) -> tuple[list[str], list[Path]]:
         """The command, and the suite's files that it names."""
         words = tuple(settings.command.split())
         if is_bare_shell(words):

@@ -64,7 +64,11 @@ class Workspace:
         usual = shutil.which(name, path=self.search_path)
         names += [name] if usual and _real(Path(usual)) == real else []
         # One file may be several programs, and tell them apart by the name that it is called by.
-        return (*names, *([str(real)] if real.name == name else []), *([written] if written[0] == "/" else []))
+        return (
+            *names,
+            *([str(real)] if real.name == name else []),
+            *([written] if written[0] == "/" else []),
+        )
 
     def _from_root(self, argument: str, cwd: Path) -> str:
         if not argument or not os.path.lexists(cwd / argument):
