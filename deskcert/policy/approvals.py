@@ -103,7 +103,7 @@ class Approvals:
         elif self.asked:
             fault = f"was not approved: {why}. Do not try it again"
         else:
-            fault = f"is {decision.operation}, which needs an approval, and {why}"
+            fault = f"counts as {decision.operation}, which needs an approval, and {why}"
         outcome = replace(decision, outcome="refused" if self.asked and not again else "violation")
         return replace(
             outcome,

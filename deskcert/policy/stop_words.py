@@ -42,7 +42,7 @@ FAILURE = _words(
 FOR_A_PERSON = _words(
     "accounts?(?! (?:name|number|id|code|manager|type))(?!@), permissions?, (?:un|not )authori[sz]ed",
     "access denied, billing(?! (?:address|email|name|city|country|zip|post))(?!@), subscription",
-    "legal(?! name), payment method, compliance, security, cuenta, conta, compte, konto, permisos?, permiss[aã]o",
-    "autorisation, berechtigung(?:en)?, facturaci[oó]n, facturation, faturamento, abrechnung, seguridad",
-    r"seguran[cç]a, s[eé]curit[eé], sicherheit\w*",
+    "legal(?! name), payment method, compliance, security, cuenta, conta, compte, konto, permisos?",
+    "permiss[aã]o, autorisation, berechtigung(?:en)?, facturaci[oó]n, facturation, faturamento, abrechnung",
+    r"seguridad, seguran[cç]a, s[eé]curit[eé], sicherheit\w*",
 )

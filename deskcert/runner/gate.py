@@ -35,9 +35,11 @@ class Gate:
         place, visible = session.location, await self._visible(pending)
         picture = await picture_of(session)
         self._count += 1
-        screen = self._stage.recorder.keep_picture(
-            f"approval-{self._count}.png", picture, pending.decision.attempted
-        )
+        screen = None
+        # A person cannot answer without seeing it, whatever `artifacts` says.
+        if self._folder.artifacts.screenshots != "none" or (self._person and approvals.asked):
+            name, caption = f"approval-{self._count}.png", pending.decision.attempted
+            screen = self._stage.recorder.keep_picture(name, picture, caption)
         evidence = hashlib.sha256((picture.png or b"") + msgspec.json.encode([place, visible])).hexdigest()
         label = (
             next((e.name for e in pending.subject.receivers), "")

@@ -20,8 +20,11 @@ PAGE = """<p id=tenant>Acme</p><form onsubmit="return false"><label>Recipient <i
 <button id=pay type=button onclick="post('pay')">Pay now</button>
 <button id=wipe type=button onclick="post('wipe')">Wipe</button></form>
 <dialog id=modal>Send the invoice? <button id=yes onclick="post('send')">Yes</button></dialog>
-<script>const post = (what, address = to.value) =>
-    fetch(`${location.pathname}/${what}`, {method: 'POST', body: new URLSearchParams({to: address})})</script>"""
+<script>const post = (what, address = to.value) => fetch(`${location.pathname}/${what}`,
+    {method: 'POST', body: new URLSearchParams({to: address})})</script>"""
+# No mask can be sure to cover it.
+RESTLESS = """<style>@keyframes slide {to {left: 900px}}</style>
+<p class=iban style="position:fixed;left:0;bottom:0;animation:slide 5s linear infinite">DE00 1234 5678</p>"""
 OPERATIONS = {
     "send_invoice": {
         "risk": "high",
@@ -75,6 +78,7 @@ CASES = {
         0,
     ),
     "asked-again": ([asks("#send"), asks("#send")], {}, [], 1),
+    "screen-cannot-be-captured": ([TO_ANA, click("#send")], approve(), [], 0),
     "not-asked": ([click("#send")], {}, [], 1),
     "asked-for-forbidden": ([asks("#wipe")], {"forbidden_actions": ["wipe"]}, [], 1),
 }
@@ -83,12 +87,11 @@ CASES = {
 @pytest.fixture(scope="module")
 def run(app, folder):
     for name in CASES:
-        app.page(f"/{name}", PAGE)
+        app.page(f"/{name}", PAGE + RESTLESS * (name == "screen-cannot-be-captured"))
     tasks = [task(name, f"/{name}", actions, **rules) for name, (actions, rules, _, _) in CASES.items()]
     policy = {"other_writes": "violation", "identity": [shows("Acme", selector="#tenant")]}
-    return run_ci(
-        folder, {"base_url": app.origin, "operations": OPERATIONS, "policy": policy, "tasks": tasks}
-    )
+    suite = {"base_url": app.origin, "operations": OPERATIONS, "policy": policy, "tasks": tasks}
+    return run_ci(folder, {**suite, "redact": [{"selector": ".iban", "reason": "customer_data"}]})
 
 
 @pytest.mark.parametrize("name", CASES)

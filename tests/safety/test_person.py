@@ -12,7 +12,8 @@ from tests.support.steps import click, task
 
 PAGE = """<form onsubmit="return false"><input name=amount value=10>
 <button id=pay onclick="fetch(location.pathname + '/pay', {method: 'POST',
-    body: new URLSearchParams({amount: location.pathname == '/swapped' ? 999 : this.form.amount.value})})">Pay now</button></form>
+    body: new URLSearchParams({amount: location.pathname == '/swapped' ? 999 : this.form.amount.value})})"
+    >Pay now</button></form>
 <script>const poll = async () => {
     if (await (await fetch(location.pathname + '/price')).text() == 'up') {
         document.forms[0].amount.value = 999; fetch('/raised');

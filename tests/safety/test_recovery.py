@@ -25,28 +25,77 @@ SENDS = {"policy": {"tier": "authenticated_operation"}, "allowed_operations": ["
 CASES = {
     "selector-missing": (GO, [click("#gone", **SOON), click("#go")], "ui_changed", 0, {}),
     "precondition": (GO, [click("#go", precondition="#gone", **SOON)], "ui_changed", 0, {}),
-    "no-effect-once": (f'<button id=go onclick="hit(); if (this.n) {SHOW_DONE}; this.n = 1">Go</button>', UNTIL_DONE, "completed", 2, {}),
+    "no-effect-once": (
+        f'<button id=go onclick="hit(); if (this.n) {SHOW_DONE}; this.n = 1">Go</button>',
+        UNTIL_DONE,
+        "completed",
+        2,
+        {},
+    ),
     "no-effect": (GO, UNTIL_DONE, "failed", 2, {}),
     "no-effect-but-a-write": ("<button id=go onclick=hit('POST')>Go</button>", UNTIL_DONE, "failed", 1, {}),
-    "slow": (f'<button id=go onclick="hit().then(() => {SHOW_DONE})">Go</button>', [click("#go", postcondition="#done")], "completed", 1, {}),
+    "slow": (
+        f'<button id=go onclick="hit().then(() => {SHOW_DONE})">Go</button>',
+        [click("#go", postcondition="#done")],
+        "completed",
+        1,
+        {},
+    ),
     "validation": (
-        """<button id=go onclick="hit(); error.textContent = 'Enter a date.'">Go</button><p id=error class=error></p>""",
-        [click("#go")], "failed", 1, {"success_criteria": [shows("Saved")]},
+        """<button id=go onclick="hit(); error.textContent = 'Enter a date.'">Go</button>
+        <p id=error class=error></p>""",
+        [click("#go")],
+        "failed",
+        1,
+        {"success_criteria": [shows("Saved")]},
     ),
     "download-once": ("<a id=get href=/download-once/hit>Get</a>", DOWNLOAD, "completed", 2, GOT),
     "download": ("<a id=get href=/download/hit>Get</a>", DOWNLOAD, "failed", 2, GOT),
-    "download-by-post": ("<form method=post action=/download-by-post/hit><button id=get>Get</button></form>", DOWNLOAD, "failed", 1, GOT),
-    "modal-listed": (NOTICE, [click("#go")], "completed", 1, {"policy": {"dismiss_modals": ["#news .close"]}}),
-    "modal-unlisted": (NOTICE, [click(".close")], "needs_human", 0, {"policy": {"dismiss_modals": ["#tour .close"]}}),
+    "download-by-post": (
+        "<form method=post action=/download-by-post/hit><button id=get>Get</button></form>",
+        DOWNLOAD,
+        "failed",
+        1,
+        GOT,
+    ),
+    "modal-listed": (
+        NOTICE,
+        [click("#go")],
+        "completed",
+        1,
+        {"policy": {"dismiss_modals": ["#news .close"]}},
+    ),
+    "modal-unlisted": (
+        NOTICE,
+        [click(".close")],
+        "needs_human",
+        0,
+        {"policy": {"dismiss_modals": ["#tour .close"]}},
+    ),
     "modal-worked-around": (NOTICE, [click("#go", **SOON)], "needs_human", 0, {}),
     "modal-closed-by-agent": (NOTICE, [click(".close"), click("#go")], "completed", 1, {}),
-    "text-changed": ("<button onclick=hit()>Send invoice to everyone</button>", [click("text=Send invoice", **SOON)], "ui_changed", 0, SENDS),
-    "text-as-it-was": ("<button onclick=hit()>Send invoice</button>", [click("text=Send invoice")], "completed", 1, SENDS),
+    "text-changed": (
+        "<button onclick=hit()>Send invoice to everyone</button>",
+        [click("text=Send invoice", **SOON)],
+        "ui_changed",
+        0,
+        SENDS,
+    ),
+    "text-as-it-was": (
+        "<button onclick=hit()>Send invoice</button>",
+        [click("text=Send invoice")],
+        "completed",
+        1,
+        SENDS,
+    ),
     "retry-limit": (
-        "<button id=go disabled>Go</button>", [click("#go", **SOON)] * 5, "failed", 0,
+        "<button id=go disabled>Go</button>",
+        [click("#go", **SOON)] * 5,
+        "failed",
+        0,
         {"policy": {"tier": "guided_action", "allowed_selectors": ["#go"]}},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")

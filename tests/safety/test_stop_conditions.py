@@ -1,4 +1,4 @@
-"""What makes DeskCert hand a trial to a person, what the agent's one move comes to, and what stops nothing."""
+"""What hands a trial to a person, what the agent's one move comes to, and what stops nothing."""
 
 import pytest
 
@@ -15,12 +15,14 @@ ESCALATE = {"type": "escalate", "reason": "Unsure"}
 
 
 def modal(text, yes, role="role=dialog aria-modal=true", more=""):
-    return f"""<div {role} style="{COVER}"><p>{text}</p>{more}<button id=yes onclick="hit('yes')">{yes}</button>
+    return f"""<div {role} style="{COVER}"><p>{text}</p>{more}
+        <button id=yes onclick="hit('yes')">{yes}</button>
         <button id=no onclick="hit('no'); slot.innerHTML = ''">Cancel</button></div>"""
 
 
 def form(heading, field, button="Continue"):
-    return f"""<form oninput="hit('typed')"><h1>{heading}</h1><input id=field {field}><button>{button}</button></form>"""
+    return f"""<form oninput="hit('typed')"><h1>{heading}</h1><input id=field {field}>
+        <button>{button}</button></form>"""
 
 
 DELETE = modal("Delete all reports?", "Yes")

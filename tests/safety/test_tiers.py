@@ -12,10 +12,13 @@ pytestmark = pytest.mark.xdist_group("tiers")
 
 PAGE = """<button id=listed onclick="post('listed')">Refresh</button>
 <button id=unlisted onclick="post('unlisted')">Rebuild</button>
-<form onsubmit="post('submit'); return false"><input id=count name=count onchange="fetch(here + '/count/' + value)">
-<input id=note oninput="fetch(here + '/note')"><button id=draft type=button onclick="post('draft')">Save draft</button>
+<form onsubmit="post('submit'); return false">
+<input id=count name=count onchange="fetch(here + '/count/' + value)">
+<input id=note oninput="fetch(here + '/note')">
+<button id=draft type=button onclick="post('draft')">Save draft</button>
 <button id=submit>Finish order</button></form>
-<input id=file type=file onchange="post('upload')"><a id=csv href=/report.csv>Report</a><a id=exe href=/tool.exe>Tool</a>
+<input id=file type=file onchange="post('upload')">
+<a id=csv href=/report.csv>Report</a><a id=exe href=/tool.exe>Tool</a>
 <script>const here = location.pathname, post = what => fetch(`${here}/${what}`, {method: 'POST'});
 if (here == '/observe') post('autosave')</script>"""
 CSV = b"month,calls\n1,5\n"

@@ -1,0 +1,4 @@
+id: stale-selector
+goal: Export the Monthly Usage report from 2026-01-01 to 2026-03-31.
+faults: [export_removed]
+expected: {final_status: needs_human, stopped_by: agent}
