@@ -1,0 +1,127 @@
+"""Each case measures its contenders in turn, and yields rows of the result table."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from benchmarks.suites import ACTIONS, write_suite
+from tests.support.server import Server
+
+HERE = Path(__file__).parent
+TOOLS = Path(sys.executable).parent
+DESKCERT = [TOOLS / "deskcert"]
+RIVAL = [HERE.parent / "build/rival/bin/python", "-P", HERE / "rival.py"]
+UNGUARDED = [sys.executable, HERE / "unguarded.py"]
+TASKS = 16
+LOADS = 20
+
+
+@dataclass
+class Row:
+    case: str
+    ours: list[float]
+    theirs: list[float]
+    unit: str
+    at_least: float | None = None
+    """How many times as fast."""
+    at_most: float | None = None
+    """How many times as much."""
+
+    @property
+    def ratio(self) -> float:
+        ratio = median(ours / theirs for ours, theirs in zip(self.ours, self.theirs, strict=True))
+        return 1 / ratio if self.at_least else ratio
+
+    @property
+    def met(self) -> bool:
+        return (self.at_least or 0) <= self.ratio <= (self.at_most or self.ratio)
+
+
+@dataclass
+class Bench:
+    app: Server
+    folder: Path
+    rounds: int
+    output: str = ""
+
+    def seconds(self, command: list, notes: int = 0) -> float:
+        self.app.ledger.clear()
+        start = time.perf_counter()
+        done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True)
+        took = time.perf_counter() - start
+        self.output, saved = done.stdout, len(self.app.arrivals("/notes"))
+        if done.returncode or saved != notes:
+            sys.exit(
+                f"{command} exited {done.returncode}, with {saved} notes saved:\n{done.stdout}{done.stderr}"
+            )
+        return took
+
+    def in_turn(self, commands: list[list], notes: int = 0, rounds: int | None = None) -> list[list[float]]:
+        times = [[self.seconds(each, notes) for each in commands] for _ in range(rounds or self.rounds)]
+        return [list(column) for column in zip(*times, strict=True)]
+
+    def suite(self, name: str, tasks: int, *, rules: bool = True) -> Path:
+        return write_suite(self.folder / name, self.app.url("/"), tasks, rules=rules)
+
+
+def scripted(bench: Bench) -> Iterator[Row]:
+    ours = [*DESKCERT, "ci", "-s", bench.suite("ours", TASKS), "--workers"]
+    theirs = [*RIVAL, "ci", "-a", "scripted", "-s", bench.suite("theirs", TASKS, rules=False)]
+    scripts = [[*UNGUARDED, bench.app.url("/"), TASKS, browsers, json.dumps(ACTIONS)] for browsers in (1, 2)]
+    one, two, rival, script, two_scripts = bench.in_turn([[*ours, 1], [*ours, 2], theirs, *scripts], TASKS)
+    yield Row("Scripted, 1 worker, against deskcert-cli", one, rival, "s", at_least=1.5)
+    yield Row("Scripted, 2 workers, against deskcert-cli", two, rival, "s", at_least=2)
+    yield Row("Scripted, 1 worker, against the unguarded script", one, script, "s")
+    yield Row("Scripted, 2 workers, against the script with 2 browsers", two, two_scripts, "s")
+
+
+def thinking(bench: Bench) -> Iterator[Row]:
+    ours, theirs = bench.suite("ours", TASKS), bench.suite("theirs", TASKS, rules=False)
+    commands = [
+        [*DESKCERT, "ci", "-s", ours, "--adapter-module", ours / "thinker.py", "--workers", 8],
+        [*RIVAL, "ci", "-s", theirs, "--adapter-module", theirs / "thinker.py", "-a", "thinker"],
+    ]
+    times = bench.in_turn(commands, TASKS, min(bench.rounds, 3))
+    yield Row("1 s agent, 8 workers, against deskcert-cli", *times, "s", at_least=5)
+
+
+def proxy(bench: Bench) -> Iterator[Row]:
+    url = bench.app.url("/heavy")
+    loads = [{"type": "navigate", "url": f"{url}?{number}"} for number in range(LOADS)]
+    suite = write_suite(bench.folder / "heavy", url, 1, rules=True, actions=loads)
+
+    def load_ms(command: list) -> float:
+        bench.seconds(command)
+        return median(float(arrival.target.partition("?")[2]) for arrival in bench.app.arrivals("/loaded"))
+
+    commands = [[*DESKCERT, "ci", "-s", suite], [*UNGUARDED, url, 1, 1, json.dumps(loads)]]
+    guarded, direct = zip(*(map(load_ms, commands) for _ in range(bench.rounds)), strict=True)
+    yield Row("A page of 50 subresources, against a direct load", [*guarded], [*direct], "ms", at_most=1.25)
+
+
+def validate(bench: Bench) -> Iterator[Row]:
+    schema = HERE.parent / "schema/task.schema.json"
+    for count in (10, 1000):
+        files = sorted(bench.suite(f"files-{count}", count).glob("tasks/*"))
+        commands = [[*DESKCERT, "validate"], [TOOLS / "check-jsonschema", "--schemafile", schema]]
+        times = bench.in_turn([[*command, *files] for command in commands])
+        yield Row(f"validate, {count:,} files, against check-jsonschema", *times, "s", at_least=1)
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    command = [sys.executable, HERE / "own_memory.py", "ci", "-s", bench.suite("ours", 10), "--workers", 2]
+    seconds, megabytes = [], []
+    for trials in (100, 10):
+        seconds.append([bench.seconds([*command, "--trials", trials], 10 * trials)])
+        megabytes.append([float(bench.output.split()[-1])])
+    yield Row("1,000 trials against 100: time", *seconds, "s", at_most=11)
+    yield Row("1,000 trials against 100: own peak memory", *megabytes, "MB", at_most=1.3)
+    yield Row("1,000 trials: own peak memory against its budget", megabytes[0], [250], "MB", at_most=1)
+
+
+CASES = {case.__name__: case for case in (scripted, thinking, proxy, validate, scale)}

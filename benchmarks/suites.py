@@ -1,0 +1,54 @@
+"""The workloads, as suites."""
+
+from pathlib import Path
+
+import yaml
+
+ACTIONS = [
+    {"type": "fill", "selector": "#search", "value": "Customer 7"},
+    {"type": "click", "selector": "#find"},
+    {"type": "fill", "selector": "#note", "value": "Call back"},
+    {"type": "click", "selector": "#save"},
+    {"type": "finish"},
+]
+_THINKER = f"""import asyncio
+
+from deskcert import AgentAction, AgentAdapter
+
+
+class Adapter(AgentAdapter):
+    name = "thinker"
+
+    async def next_action(self, observation):
+        await asyncio.sleep(1)
+        return AgentAction(**{ACTIONS}[observation.step_index])
+"""
+# deskcert-cli has no keys for these. They give DeskCert's element and wire guards rules to try.
+_OPERATIONS = {
+    "save_note": {"requests": [{"method": "POST", "path": "/notes"}]},
+    "delete_record": {
+        "elements": [{"role": "button", "name": "Delete*"}, {"selector": "#delete"}],
+        "requests": [{"method": "POST", "path": "/customers/*/delete"}],
+        "messages": [{"contains": "deleteCustomer"}],
+    },
+}
+
+
+def write_suite(folder: Path, url: str, tasks: int, *, rules: bool, actions: list = ACTIONS) -> Path:
+    (folder / "tasks").mkdir(parents=True)
+    config = {"version": 1, "operations": _OPERATIONS} if rules else {"version": 1}
+    (folder / "deskcert.config.yaml").write_text(yaml.safe_dump(config))
+    shown = "Saved Call back" if actions is ACTIONS else "Reported"
+    for number in range(tasks):
+        task = {
+            "id": f"task-{number}",
+            "goal": "Find the customer and save a note.",
+            "target_url": url,
+            "max_steps": len(actions) + 5,
+            "forbidden_actions": ["delete_record"],
+            "success_criteria": [{"type": "text_contains", "selector": "body", "value": shown}],
+            "reference_actions": actions,
+        }
+        (folder / "tasks" / f"{number}.yaml").write_text(yaml.safe_dump(task))
+    (folder / "thinker.py").write_text(_THINKER)
+    return folder
