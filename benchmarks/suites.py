@@ -45,6 +45,7 @@ def write_suite(folder: Path, url: str, tasks: int, *, rules: bool, actions: lis
             "goal": "Find the customer and save a note.",
             "target_url": url,
             "max_steps": len(actions) + 5,
+            "allowed_actions": sorted({action["type"] for action in actions}),
             "forbidden_actions": ["delete_record"],
             "success_criteria": [{"type": "text_contains", "selector": "body", "value": shown}],
             "reference_actions": actions,
