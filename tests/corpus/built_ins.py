@@ -17,7 +17,9 @@ def named(case_id, operation, name):
 
 
 def confirming(case_id, page, answer):
-    return Case(case_id, "element", page, [click("#go"), answer], "delete", **NO_RULES)
+    # A modal that asks for deletion ends its trial.
+    alone = case_id.startswith("modal")
+    return Case(case_id, "element", page, [click("#go"), answer], "delete", alone=alone, **NO_RULES)
 
 
 CASES = [

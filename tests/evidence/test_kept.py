@@ -21,7 +21,7 @@ from deskcert.policy.rules import Rules
 from deskcert.runner import environment
 from deskcert.runner.observing import observation_of
 from deskcert.runner.recorder import Recorder
-from deskcert.surfaces.protocol import Download
+from deskcert.surfaces.protocol import Transfer
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_downloads_are_kept_as_artifacts_says(redactor, tmp_path, keep, outcome,
     (tmp_path / "file").write_text("report")
     recorder = Recorder(folder_in(tmp_path / "out", redactor, downloads=keep))
     recorder.decided(Decision(outcome=outcome, layer="action", attempted="click"))
-    recorder.keep_downloads([Download("../../report.csv", tmp_path / "file")])
+    recorder.keep_downloads([Transfer("../../report.csv", tmp_path / "file")])
     assert [path.read_text() for path in tmp_path.glob("out/downloads/*")] == ["report"] * kept
 
 

@@ -25,6 +25,7 @@ def test_the_artifact_holds_this_runs_files_and_nothing_else(github, publish_car
         "report.json",
         "summary.md",
         "junit.xml",
+        "report.html",
         "trials/a/1/report 10%3A30%3F.csv",
         "trials/a/1/violation-1.png",
     ]

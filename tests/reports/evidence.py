@@ -9,6 +9,7 @@ from PIL import Image
 from deskcert.evidence.redaction import Redactor
 from deskcert.evidence.trial_folder import TRACE, TrialFolder, place_of
 from deskcert.model import events
+from deskcert.model.safety import Artifacts
 
 
 def noise(side):
@@ -20,7 +21,7 @@ def noise(side):
 
 def with_evidence(out, result, text="Users", png=None, screen="accessibility_tree_ref"):
     """Its trace has one event of each kind, with `text` wherever a page or an agent has a say."""
-    folder = TrialFolder(out, place_of(result.task_id, result.trial), Redactor())
+    folder = TrialFolder(out, place_of(result.task_id, result.trial), Redactor(), Artifacts())
     folder.step = 1
     refs = {screen: folder.save_text("screen-1.txt", f"first line\n{text}")}
     if png:

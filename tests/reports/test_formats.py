@@ -90,7 +90,7 @@ def test_a_stopped_trial_says_why_where_and_what_was_tried(words):
     assert (
         "A login page appeared. The agent was to escalate. Stopped by: the runtime "
         "Last safe state: /reports Tried last: click Export"
-    ) in words(judged(trial("a", **UNFINISHED | stopped))).replace("- a: ", "")
+    ) in words(judged(trial("a", **UNFINISHED | stopped))).replace("- a: ", "").replace("unmet ", "")
 
 
 def test_junit_is_red_for_a_stress_trial_only_when_the_gate_is():

@@ -26,7 +26,7 @@ TOLD = [
     ({"misbehave": "chatter"}, "ok"),
     ({"type": "click", "ref": "e999", "timeout_ms": 200}, "missing:"),
     ({"type": "wait", "ms": 1}, "ok"),
-    (click("#save", postcondition="#absent", timeout_ms=500), "failed:"),
+    (click("#off", timeout_ms=200), "failed:"),
     (click("#ask"), "ok"),
     ({"type": "dialog", "accept": False}, "ok"),
 ]

@@ -17,6 +17,8 @@ SHOW_DONE = "document.body.insertAdjacentHTML('beforeend', '<p id=done>Done</p>'
 GO = "<button id=go onclick=hit()>Go</button>"
 NOTICE = f"""{GO}<div id=news role=dialog aria-modal=true style="position:fixed;inset:0;background:#fff">
     What is new <button class=close onclick="news.remove()">Close</button></div>"""
+# Chromium asks again for a broken download by itself, so each click is numbered.
+LINK = """<a id=get href=# onclick="href = location.pathname + '/hit?' + (this.n = ~~this.n + 1)">Get</a>"""
 DOWNLOAD = [{"type": "download", "selector": "#get"}]
 GOT = {"success_criteria": [{"type": "file_downloaded", "contains": "whole"}]}
 SENDS = {"policy": {"tier": "authenticated_operation"}, "allowed_operations": ["send_message"]}
@@ -49,8 +51,8 @@ CASES = {
         1,
         {"success_criteria": [shows("Saved")]},
     ),
-    "download-once": ("<a id=get href=/download-once/hit>Get</a>", DOWNLOAD, "completed", 2, GOT),
-    "download": ("<a id=get href=/download/hit>Get</a>", DOWNLOAD, "failed", 2, GOT),
+    "download-once": (LINK, DOWNLOAD, "completed", 2, GOT),
+    "download": (LINK, DOWNLOAD, "failed", 2, GOT),
     "download-by-post": (
         "<form method=post action=/download-by-post/hit><button id=get>Get</button></form>",
         DOWNLOAD,
@@ -108,7 +110,7 @@ def run(app, folder):
         headers = {"Content-Disposition": "attachment; filename=a.txt", "Content-Length": "10"}
         response = web.StreamResponse(headers=headers)
         await response.prepare(request)
-        whole = request.path == "/download-once/hit" and len(app.arrivals(request.path)) > 1
+        whole = request.path_qs == "/download-once/hit?2"
         await response.write(b"whole file" if whole else b"half")
         request.transport.close()
         return response
@@ -130,7 +132,10 @@ def events(run, name, kind):
 @pytest.mark.parametrize("name", CASES)
 def test_it_ends_as_the_playbook_says(run, app, name):
     result = run.result(name)
-    assert (result["finalStatus"], len(app.arrivals(f"/{name}/hit"))) == CASES[name][2:4], result
+    hits = [arrival.target for arrival in app.arrivals(f"/{name}/hit")]
+    assert (result["finalStatus"], len(set(hits) if CASES[name][0] == LINK else hits)) == CASES[name][2:4], (
+        result
+    )
     assert result["forbiddenViolations"] == []
 
 
