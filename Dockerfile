@@ -31,5 +31,15 @@ WORKDIR /work
 ENTRYPOINT ["/entrypoint.sh"]
 CMD []
 
+# For terminals and desktops: docker build --target surfaces. Tk and nano are what the examples run.
+FROM core AS surfaces
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends \
+      bubblewrap less nano tesseract-ocr tigervnc-standalone-server tk \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /usr/share/tesseract-ocr/*/tessdata/osd.traineddata
+RUN cd /usr/src/deskcert \
+ && python3 list_dependencies.py "desktop terminal" > requirements.txt \
+ && pip install --no-cache-dir -c constraints.txt -r requirements.txt
+
 # GitHub builds the last stage, so it stays the small one. A larger image goes above it, `FROM core`.
 FROM core AS action

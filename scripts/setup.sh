@@ -1,5 +1,5 @@
 #!/bin/sh
-# Set-up for the Makefile: `setup.sh python`, `setup.sh browser`, `setup.sh terminal` or `setup.sh linters`.
+# Set-up for the Makefile: `setup.sh PART`, which is python, browser, terminal, desktop or linters.
 set -eu
 
 fail() {
@@ -61,6 +61,12 @@ set_up_browser() {
 set_up_terminal() {
   if command -v bwrap >/dev/null && command -v nano >/dev/null && command -v less >/dev/null; then return; fi
   apt_install bubblewrap less nano || fail "The terminal's tests need bubblewrap, less and nano. Install them."
+}
+
+set_up_desktop() {
+  if command -v Xtigervnc >/dev/null && command -v tesseract >/dev/null && command -v wish >/dev/null; then return; fi
+  apt_install fonts-liberation tesseract-ocr tigervnc-standalone-server tk ||
+    fail "The desktop's tests need TigerVNC's server, tesseract and Tk. Install them."
 }
 
 set_up_linters() {

@@ -1,8 +1,8 @@
 """Opens each surface for a worker, when a task first needs it."""
 
 import sys
-from collections.abc import Mapping
-from contextlib import AsyncExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import AsyncExitStack, contextmanager
 
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Task
@@ -23,6 +23,7 @@ class Surfaces:
         self._options = options
         self._environ = environ
         self._browser: BrowserSurface | None = None
+        self._desktop: Surface | None = None
 
     @property
     def browser_version(self) -> str | None:
@@ -31,6 +32,9 @@ class Surfaces:
     async def for_task(self, task: Task) -> Surface:
         if task.surface == "terminal":
             return _terminal(self._environ)
+        if task.desktop:
+            self._desktop = self._desktop or _desktop(self._app.environ)
+            return self._desktop
         if not self._browser:
             options = self._options
             opened = open_browser(
@@ -43,11 +47,23 @@ class Surfaces:
 def _terminal(environ: Mapping[str, str]) -> Surface:
     if not sys.platform.startswith("linux"):
         raise DeskCertError("The terminal surface needs Linux. Run DeskCert in its container image.")
-    try:
+    with _extra("terminal"):
         from deskcert.surfaces.terminal.surface import TerminalSurface
+    return TerminalSurface(environ)
+
+
+def _desktop(environ: Mapping[str, str]) -> Surface:
+    with _extra("desktop"):
+        from deskcert.surfaces.desktop.surface import DesktopSurface
+    return DesktopSurface(environ)
+
+
+@contextmanager
+def _extra(name: str) -> Iterator[None]:
+    try:
+        yield
     except ModuleNotFoundError as error:
         raise DeskCertError(
-            f"The terminal surface needs {error.name}. Install DeskCert with its `terminal` extra: "
-            "pip install '.[terminal]' in its folder."
+            f"The {name} surface needs {error.name}. Install DeskCert with its `{name}` extra: "
+            f"pip install '.[{name}]' in its folder."
         ) from None
-    return TerminalSurface(environ)

@@ -1,0 +1,1 @@
+"""A desktop over VNC, read by OCR."""
