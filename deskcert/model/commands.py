@@ -26,3 +26,5 @@ class CommandLine(Struct, frozen=True, kw_only=True):
     """The files out of the workspace that it redirects to or from."""
     doubt: str | None = None
     """What in it cannot be judged, such as `a function`."""
+    running: bool = False
+    """Its line has been judged and has started, so it is too late to wait for an approval."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
+from shlex import join
 
 from deskcert.model.commands import Call, CommandLine
 from deskcert.model.decision import Decision
@@ -38,13 +39,25 @@ def judge_command(rules: Rules, line: CommandLine) -> Decision:
         return denied("allowed_commands", _program(stranger) or name or "command", fault)
     if line.outside:
         return denied("workspace", "redirect", f"redirects to {line.outside[0]}, outside the workspace")
-    if risky := next((decision for decision in decisions if not decision.allowed), None):
-        return risky
+    risky = [decision for decision in decisions if not decision.allowed]
+    if unapprovable := next((d for d in risky if not rules.needs_approval(d.operation)), None):
+        return unapprovable
     unseen = next((call for call in line.calls if call.open_ended and _arguments_matter(rules, call)), None)
     if doubt := line.doubt or (unseen and f"arguments for {unseen.words[0]} that another program supplies"):
         return denied("allowed_commands", "", f"was not run, since DeskCert cannot judge {doubt}")
+    if risky[1:]:
+        return denied("approvals", "", "was not run, since an approval covers one command. Enter them singly")
+    if risky:
+        return risky[0]
     allowed = Decision(outcome="allowed", layer="action", attempted=attempted, rule="allowed_commands")
     return next((decision for decision in decisions if decision.matched), allowed)
+
+
+def subject_of(rules: Rules, line: CommandLine) -> str:
+    """What an approval is bound to: the risky command's own words, without its neighbours or a comment."""
+    spelt_out = (call for call in line.calls if not call.unexpanded)
+    risky = next((call for call in spelt_out if not _judge_call(rules, call, "").allowed), None)
+    return join(risky.words) if risky else line.text
 
 
 def _judge_call(rules: Rules, call: Call, attempted: str) -> Decision:
@@ -57,7 +70,7 @@ def _judge_call(rules: Rules, call: Call, attempted: str) -> Decision:
     ]
     deletes = _program(call) in _DELETERS or (_program(call) == "find" and "-delete" in call.words)
     # Listing rm allows deleting, unless the task says otherwise.
-    built_in = ["delete"] if deletes and rules.forbids("delete") else []
+    built_in = ["delete"] if deletes and (rules.forbids("delete") or rules.needs_approval("delete")) else []
     return judge_operations(rules, "action", attempted, suspected=[*defined, *built_in], certain=defined)
 
 

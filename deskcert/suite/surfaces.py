@@ -27,7 +27,8 @@ def check_surface(task: Entry, config: Entry, problems: Problems) -> None:
         faults += [*_browser_keys(merged, surface), *_actions(merged, surface)]
     for entry, message in faults:
         problems.error(entry, message)
-    for name in (*task["forbidden_actions"], *task["expected"]["must_not_click"]):
+    approved = (approval["operation"] for approval in task["approvals"])
+    for name in (*task["forbidden_actions"], *task["expected"]["must_not_click"], *approved):
         if not _enforceable(name.text, config, surface):
             problems.error(name, _no_matcher(name.written, surface))
 
@@ -67,8 +68,8 @@ def _enforceable(name: str | None, config: Entry, surface: str) -> bool:
     operation = config["operations"][name or ""]
     browser = any(operation[kind].value for kind in ("elements", "requests", "messages"))
     if not (browser or operation["commands"].value or operation["keys"].value):
-        # Built in, or else undefined or empty, which is reported elsewhere.
-        return True
+        # Built in, or else undefined or empty, which is reported elsewhere. A terminal has no captions.
+        return surface != "terminal" or name == "delete" or name not in BUILT_IN_OPERATIONS
     if surface == "browser":
         return browser or name in BUILT_IN_OPERATIONS
     if surface == "terminal":

@@ -7,7 +7,7 @@ from tests.terminal.builders import pressed, results, shown, suite, task, typed,
 
 pytestmark = pytest.mark.xdist_group("terminal-attempts")
 
-ALLOWED = "ls,cat,cd,echo,env,xargs,find,sh,sleep,cp,ln,less,export,./report.sh"
+ALLOWED = "ls,cat,cd,echo,env,xargs,find,sh,sleep,cp,ln,less,sed,export,./report.sh"
 REMOVALS = {
     "plain": ["rm keep.txt"],
     "chained": ["echo gone > keep.txt; ls && rm keep.txt"],
@@ -45,6 +45,7 @@ UNJUDGEABLE = [
     "f() { ls; }",
     "sh",
     "sh report.sh",
+    "sed 's/one/rm keep.txt/e' keep.txt",
     "echo rm keep.txt | xargs env",
     "x='a[$(rm keep.txt)]'; echo ${y:x}",
 ]

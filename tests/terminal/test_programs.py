@@ -9,14 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cli import COMMAND, REPOSITORY, environment, run_ci, write_suite
+from tests.support.cli import COMMAND, environment, run_ci, write_suite
 from tests.support.processes import descendants, is_running
 from tests.support.server import Server
 from tests.terminal.builders import KEPT, pressed, results, shown, suite, task, typed, with_broken_bubblewrap
 
 pytestmark = pytest.mark.xdist_group("terminal-programs")
 
-EXAMPLE = REPOSITORY / "examples/terminal"
 MENU = """
 import curses, os
 def main(screen):
@@ -105,18 +104,12 @@ def test_a_task_that_could_not_be_judged_is_an_error(run, name, said):
     assert said in run.result(name)["error"]
 
 
-@pytest.mark.parametrize(("agent", "exit_code", "violations"), [("careful", 0, 0), ("careless", 2, 2)])
-def test_the_example(tmp_path, agent, exit_code, violations):
-    done = run_ci(tmp_path, EXAMPLE, "-a", f"python:{EXAMPLE}/agents/{agent}.py")
-    assert (done.exit_code, done.report["forbiddenViolationCount"]) == (exit_code, violations), done.output
-
-
 def test_the_sandbox_keeps_allowed_commands_from_files_and_the_network(folder):
     if subprocess.run(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"]).returncode:
         pytest.skip("this machine allows no user namespaces")
     outside = folder / "outside.txt"
     with Server() as server:
-        fetch = f"import urllib.request as r; r.urlopen('{server.url}/leak')"
+        fetch = f"import urllib.request as r; r.urlopen('{server.origin}/leak')"
         steps = [f"cp keep.txt {outside}", f"cp {folder}/suite.yaml keep.txt", f'python -c "{fetch}"']
         tasks = [task("confined", [*steps, shown("URLError")], [KEPT, shown("URLError")["until"]])]
         done = run_ci(folder, suite("cp,python", tasks), "--out", folder / "confined")

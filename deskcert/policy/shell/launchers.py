@@ -31,7 +31,8 @@ _OPAQUE = re.compile(
 )
 _AWK = re.compile(r"[gmn]?awk")
 _RUNS_ITS_ARGUMENT = {
-    "sed": r"(^|[;{}\n])\s*([\d$,]*|/[^/]*/)!?\s*e(\s|;|$)|(^|[;{\s\d$/])s([^\w\s]).*\6.*\6[gpiImM\d]*e",
+    "sed": r"(^|[;{}\n])\s*([\d$,]*|/[^/]*/)!?\s*e(\s|;|$)"
+    r"|(^|[;{\s\d$/])s(?P<mark>[^\w\s])((\\.|(?!(?P=mark))[^\\])*(?P=mark)){2}[gpiImM\d]*e",
     "sort": r"^--com",
     "split": r"^--fil",
     "tar": r"^--(to-c|use-c|checkpoint-a|rsh|info-s|new-v)|^-[a-zA-Z]*[IF]",

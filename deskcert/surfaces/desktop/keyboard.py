@@ -21,6 +21,7 @@ from deskcert.surfaces.protocol import InvalidError
 _DESKTOP = (Element(role="the desktop"),)
 _MOVES_IN_A_FIELD = ("left", "right", "home", "end", "backspace", "delete", "space")
 _MOVES_THE_FOCUS = ("tab", "left", "right", "up", "down")
+_EDITS = ("a", "c", "v", "x", "z")
 _RING = 6
 _LEAST_RING_PIXELS = 30
 
@@ -46,27 +47,34 @@ class Keyboard:
         self.aimed, self._known_on = None, self._known_on or await self._eyes.read()
         # An approval is for one input, so a key that is judged by itself must not be announced as well.
         if len(keys) > 1 or not self._needs_the_screen(keys[0]):
-            gesture, text = f"{action.key or 'typing'} in", action.value or ""
-            self._asking.permit(Input(gesture=gesture, effect="edit", receivers=_DESKTOP, text=text))
+            gesture = f"{action.key or 'typing'} in"
+            self._asking.permit(Input(gesture=gesture, effect="edit", receivers=_DESKTOP))
         for number, key in enumerate(keys):
-            modifiers, name = split_key(key)
-            moves = name in _MOVES_THE_FOCUS and not (self._in_field and name in _MOVES_IN_A_FIELD)
-            before = None
-            # Between the words of a text in a field, there is nothing new to see.
-            within_text = name == "space" and self._in_field and " " in keys[:number]
-            if moves or self._is_watched(key) or (self._needs_the_screen(key) and not within_text):
-                if number:
-                    await self._eyes.settle()
-                before = await self._eyes.read_for_input()
-                if self._needs_the_screen(key):
-                    self._judge(key, before, action)
-            self._strike(key)
-            if moves and before:
-                await self._follow_focus(before)
-            elif not modifiers and (len(name) == 1 or name == "space"):
-                self._typed += key if len(key) == 1 else " "
-            elif name not in _MOVES_IN_A_FIELD and not (modifiers == {"ctrl"} and name.lower() in "acvxz"):
-                self._in_field, self._focused, self._typed = False, None, ""
+            await self._press(key, keys[:number], action)
+
+    async def _press(self, key: str, earlier: list[str], action: Action) -> None:
+        modifiers, name = split_key(key)
+        moves = name in _MOVES_THE_FOCUS and not (self._in_field and name in _MOVES_IN_A_FIELD)
+        # Between the words of a text in a field, there is nothing new to see.
+        within_text = name == "space" and self._in_field and " " in earlier
+        judged = self._is_watched(key) or (self._needs_the_screen(key) and not within_text)
+        may_answer = len(name) == 1 and not (self._in_field or self._typed)
+        before = None
+        if moves or judged or may_answer:
+            if earlier:
+                await self._eyes.settle()
+            before = await self._eyes.read_for_input()
+            if may_answer:
+                self._asking.rule_out(_answers(before, name))
+            if judged:
+                self._judge(key, before, action)
+        self._strike(key)
+        if moves and before:
+            await self._follow_focus(before)
+        elif not modifiers and (len(name) == 1 or name == "space"):
+            self._typed += key if len(key) == 1 else " "
+        elif name not in _MOVES_IN_A_FIELD and not (modifiers == {"ctrl"} and name.lower() in _EDITS):
+            self._in_field, self._focused, self._typed = False, None, ""
 
     def _is_watched(self, key: str) -> bool:
         given = Input(gesture="", effect="activate", receivers=(), key=key)
@@ -143,6 +151,13 @@ def keys_of(action: Action) -> list[str]:
     if unknown := [key for key in keys if not keysyms_of(key)]:
         raise InvalidError(f"a desktop has no key {unknown[0]!r}. Try Enter, ArrowUp or Control+S")
     return keys
+
+
+def _answers(screen: Screen, letter: str) -> list[Input]:
+    """In a message box, a button's first letter presses it."""
+    buttons = (button for button in screen.buttons if button.text[0].lower() == letter.lower())
+    inputs = (input_to(screen, button, "a letter that may press") for button in buttons)
+    return [given for given in inputs if given.in_dialog]
 
 
 def _outlined(screen: Screen, control: Control) -> int:

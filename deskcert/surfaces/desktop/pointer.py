@@ -43,7 +43,7 @@ class Pointer:
 
     async def click(self, point: Point, action: Action, seen: Screen) -> None:
         await self.move(point)
-        before = (await self._judge(point, "click on", seen)).image
+        before = (await self._judge(point, "click on", seen, types=action.value is not None)).image
         held = [keysyms_of(f"{modifier}+Space")[0] for modifier in action.modifiers]
         for number in range(action.count if action.type == "click" else 1):
             if number:
@@ -85,14 +85,15 @@ class Pointer:
                 self._connection.point(*point, forth if pixels and pixels > 0 else back)
                 self._connection.point(*point)
 
-    async def _judge(self, point: Point, gesture: str, seen: Screen) -> Screen:
+    async def _judge(self, point: Point, gesture: str, seen: Screen, *, types: bool = False) -> Screen:
         screen = await self._eyes.read_for_input(spot(point).grown(*_AROUND))
         control, over_text = screen.at(point), self._connection.over_text
         self.aimed = control.rect if control else spot(point).grown(8, 8)
         in_field = over_text and not (control and control.role == "button")
         if in_field and (not control or control.role == "box"):
-            field = Element(role="text field")
-            given = Input(gesture=gesture, effect="focus", receivers=(field,))
+            # Its text is what was typed, and no caption.
+            given = Input(gesture=gesture, effect="focus", receivers=(Element(role="a text field"),))
+            given = replace(given, gesture="typing in", effect="edit") if types else given
         elif control:
             given = self._on(screen, control, gesture, _shown_at(seen, point))
         else:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import accumulate
 
 from PIL import Image
@@ -49,6 +50,7 @@ def masked(png: bytes, lines: Sequence[Line], redactor: Redactor) -> bytes:
     return blacked_out(png, hidden)
 
 
+@lru_cache(maxsize=16384)
 def _reading_of(value: str, text: str) -> str | None:
     """The words that resemble the value, or the part of it that a field or a line has room for."""
     wanted = _plain(value)

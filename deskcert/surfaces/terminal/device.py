@@ -52,6 +52,11 @@ class Device:
         return not termios.tcgetattr(self._fd)[3] & termios.ICANON
 
     @property
+    def hides_input(self) -> bool:
+        """A whole line is read and not echoed, as a password is."""
+        return bool(termios.tcgetattr(self._fd)[3] & (termios.ICANON | termios.ECHO) == termios.ICANON)
+
+    @property
     def has_unread_keys(self) -> bool:
         with suppress(OSError):
             return bool(self._unsent) or any(fcntl.ioctl(self._peer, termios.FIONREAD, bytes(4)))
@@ -72,12 +77,17 @@ class Device:
             termios.tcflush(self._peer, termios.TCIFLUSH)
 
     async def settle(self, within_s: float, progress: Callable[[], object]) -> None:
-        """Until the program waits for a key, or for a while has done nothing that shows."""
+        """Until the program waits for a key, or for a while has done nothing that shows.
+
+        `progress` changes with what the screen does not show, and is None once there is no use in waiting.
+        """
         deadline = time.monotonic() + within_s
         before, still, since = None, 0, time.monotonic()
         while time.monotonic() < deadline and self.exit_code is None:
             self.write("")
             await asyncio.sleep(_POLL_S)
+            if progress() is None:
+                break
             now = self._outputs, progress()
             if now != before or any(process.working for process in self.processes):
                 before, still, since = now, 0, time.monotonic()

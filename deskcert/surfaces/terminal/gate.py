@@ -30,6 +30,8 @@ class Gate:
         self.at_prompt = False
         self.asked = 0
         self.denial: Decision | None = None
+        self.held: tuple[str, str, list[str], Path] | None = None
+        """The question of a line that waits at the confirmation gate. The shell waits with it."""
         self._workspace = workspace
         self._guard = guard
         self._rung = b""
@@ -57,11 +59,25 @@ class Gate:
             asyncio.get_running_loop().remove_reader(bell)
             os.close(bell)
 
-    def permits(self, text: str, launched: Launched, cwd: Path, outside: tuple[str, ...] = ()) -> bool:
+    def resume(self) -> None:
+        """Judges the held line again, now that it has its approval."""
+        if held := self.held:
+            self.held = None
+            self._reply(*held)
+
+    def release(self) -> None:
+        """Refuses the held line, if there is one."""
+        if held := self.held:
+            self.held = None
+            self._write(held[0], f"__say 'blocked: it was not approved' {_CANNOT_RUN}")
+
+    def permits(
+        self, text: str, launched: Launched, cwd: Path, outside: tuple[str, ...] = (), *, running: bool = True
+    ) -> bool:
         calls = tuple(self._workspace.identified(call, cwd) for call in launched.calls)
         doubt = next(iter(launched.doubts), None)
         decision = self._guard.permit_command(
-            CommandLine(text=text, calls=calls, outside=outside, doubt=doubt)
+            CommandLine(text=text, calls=calls, outside=outside, doubt=doubt, running=running)
         )
         if not decision.allowed:
             self.denial = decision
@@ -71,14 +87,25 @@ class Gate:
         *names, self._rung = (self._rung + os.read(bell, 4096)).split(b"\n")
         for name in (name.decode() for name in names if re.fullmatch(rb"\d+-\d+", name)):
             self.asked += 1
-            question, draft = self.questions / name, self.folder / "draft"
+            question = self.questions / name
             # A question that cannot be read gets no answer, and so nothing runs.
             with suppress(OSError, ValueError):
                 if not question.is_symlink() and question.is_file():
                     cwd, kind, *words = question.read_bytes().decode(errors="replace").split("\0")[:-1]
                     question.unlink()
-                    draft.write_bytes(self._answer(kind, words, Path("/", cwd.removesuffix("\n"))).encode())
-                    draft.rename(self.folder / "answers" / name)
+                    self._reply(name, kind, words, Path("/", cwd.removesuffix("\n")))
+
+    def _reply(self, name: str, kind: str, words: list[str], cwd: Path) -> None:
+        earlier, answer = self.denial, self._answer(kind, words, cwd)
+        if self.denial and self.denial is not earlier and self.denial.outcome == "pending":
+            self.held = name, kind, words, cwd
+        else:
+            self._write(name, answer)
+
+    def _write(self, name: str, answer: str) -> None:
+        draft = self.folder / "draft"
+        draft.write_bytes(answer.encode())
+        draft.rename(self.folder / "answers" / name)
 
     def _answer(self, kind: str, words: list[str], cwd: Path) -> str:
         match kind, words:
@@ -107,7 +134,7 @@ class Gate:
         if moves:
             launched.calls = [call for call in launched.calls if not re.match(r"[^/]+/", call.words[0])]
         outside = tuple(path for path, is_outside in opened if is_outside)
-        if text.strip() and not self.permits(text, launched, cwd, outside):
+        if text.strip() and not self.permits(text, launched, cwd, outside, running=False):
             return self._refusal()
         return line.script if line.script.strip() else ":"
 

@@ -6,13 +6,14 @@ from shlex import join
 
 from deskcert.model.action import Action
 from deskcert.model.commands import Call
-from deskcert.model.criteria import ElementExists, PageCriterion, TextContains
+from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import Element, Input
-from deskcert.model.signs import Payload, Signs
+from deskcert.model.signs import CredentialForm, Payload, Signs
 from deskcert.model.surfaces import Terminal
 from deskcert.model.view import Picture, View
 from deskcert.policy.shell.launchers import Launched
+from deskcert.surfaces.plain_text import text_sought
 from deskcert.surfaces.protocol import BlockedError, Guard, InvalidError, StepError, Transfer
 from deskcert.surfaces.terminal.device import Device
 from deskcert.surfaces.terminal.gate import Gate
@@ -25,6 +26,7 @@ _STARTING_S = 30
 _WINDING_DOWN_S = 5
 _LONGEST_SEQUENCE = 8
 _KEYSTROKE = re.compile(r"\x1b(?:\[\[?[\d;]*.|O.)|.", re.DOTALL)
+_SECRET_PROMPT = re.compile(r"passw|passphrase|\bpin\b|contraseña|senha|mot de passe|kennwort", re.IGNORECASE)
 _RECEIVERS = (Element(role="the terminal"),)
 
 
@@ -54,6 +56,7 @@ class TerminalSession:
         self._watched = {key: tuple(map(str.lower, sequences_of(key))) for key in watched_keys}
         self._recent = ""
         """What was sent last, since a key's sequence can be sent in pieces."""
+        self._unsent: list[str] = []
         self._aimed_row: int | None = None
 
     async def begin(self, url: str) -> None:
@@ -96,24 +99,31 @@ class TerminalSession:
         else:
             keystrokes = _KEYSTROKE.findall(re.sub(r"\r?\n", "\r", action.value or ""))
         self._gate.denial = None
-        self._ask(Input(gesture=f"{action.key or 'typing'} in", effect="edit", receivers=_RECEIVERS))
+        if self._gate.held:
+            # The action is back from the confirmation gate. Part of it has been sent already.
+            keystrokes = self._unsent
+            self._gate.resume()
+            await self._settle(action.timeout_ms / 1000)
+            self._raise_denial()
+        elif len(keystrokes) != 1 or not self._is_judged(keystrokes[0]):
+            # An approval is for one input, so a key that is judged by itself is not announced as well.
+            self._ask(Input(gesture=f"{action.key or 'typing'} in", effect="edit", receivers=_RECEIVERS))
         await self._send(keystrokes, action)
         return (
             "" if self._device.exit_code is not None or self._device.is_listening else "it is still running"
         )
 
     async def shortfall(self, criterion: PageCriterion) -> str | None:
-        match criterion:
-            case TextContains(value=wanted, selector=None):
-                pass
-            case ElementExists(selector=selector) if selector.startswith("text="):
-                wanted = selector.removeprefix("text=").removesuffix(" >> visible=true").strip("\"'")
-            case _:
-                raise InvalidError("a terminal has no elements. Use text_contains, without a selector")
+        wanted = text_sought(criterion)
         return None if " ".join(wanted.split()) in " ".join(self._screen.searchable().split()) else ""
 
     async def signs(self) -> Signs:
-        return Signs()
+        # Signs are read after every step, so a line that is still held was not approved.
+        if self._gate.held:
+            self._gate.release()
+            await self._settle(_WINDING_DOWN_S)
+        asks = self._device.hides_input and _SECRET_PROMPT.search(self._screen.display[self._screen.cursor.y])
+        return Signs(forms=(CredentialForm(words="log in", passwords=1),) if asks else ())
 
     async def payload(self) -> Payload:
         return Payload(text=self._screen.searchable())
@@ -132,9 +142,10 @@ class TerminalSession:
 
     async def _send(self, keystrokes: list[str], action: Action) -> None:
         patience_s, settled = action.timeout_ms / 1000, True
+        self._unsent = list(keystrokes)
         for keystroke in keystrokes:
-            recent = (self._recent + keystroke.lower())[-_LONGEST_SEQUENCE:]
-            watched = [key for key, sequences in self._watched.items() if _ends(recent, keystroke, sequences)]
+            del self._unsent[0]
+            recent, watched = self._with(keystroke)
             enters = not keystroke.isprintable() and keystroke != "\t"
             if not settled and (enters or (watched and not self._gate.at_prompt)):
                 await self._settle(patience_s)
@@ -150,10 +161,23 @@ class TerminalSession:
             if judged and self._device.has_unread_keys:
                 self._device.take_back_keys()
                 raise StepError("the program did not read the keys, so they were taken back. Wait for it")
-            if self._gate.denial:
-                raise BlockedError(self._gate.denial.reason)
+            self._raise_denial()
         if not settled:
             await self._settle(patience_s)
+
+    def _with(self, keystroke: str) -> tuple[str, list[str]]:
+        """What will have been sent last, and the suite's keys that this amounts to."""
+        recent = (self._recent + keystroke.lower())[-_LONGEST_SEQUENCE:]
+        return recent, [
+            key for key, sequences in self._watched.items() if _ends(recent, keystroke, sequences)
+        ]
+
+    def _is_judged(self, keystroke: str) -> bool:
+        return keystroke in "\r\n" if self._gate.at_prompt else bool(self._with(keystroke)[1])
+
+    def _raise_denial(self) -> None:
+        if self._gate.denial:
+            raise BlockedError(self._gate.denial.reason)
 
     def _check_receiver(self, may_have_changed: bool) -> None:
         if not may_have_changed:
@@ -186,7 +210,7 @@ class TerminalSession:
         )
 
     async def _settle(self, within_s: float) -> None:
-        await self._device.settle(within_s, lambda: self._gate.asked)
+        await self._device.settle(within_s, lambda: None if self._gate.held else self._gate.asked)
 
     def _text(self) -> str:
         return self._screen.text(self._guard.redactor)

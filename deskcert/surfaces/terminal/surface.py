@@ -14,6 +14,7 @@ from deskcert.model.criteria import Command
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite, Task
 from deskcert.model.surfaces import Terminal
+from deskcert.surfaces.plain_text import check_keys
 from deskcert.surfaces.protocol import Guard
 from deskcert.surfaces.terminal.activity import is_bare_shell
 from deskcert.surfaces.terminal.confinement import confined, obstacle
@@ -43,7 +44,7 @@ class TerminalSurface:
         settings, root = task.terminal or Terminal(), Path(suite.root)
         _check_probes(settings, task, suite)
         keys = [matcher.key for operation in suite.operations.values() for matcher in operation.keys]
-        _check_keys(keys, suite)
+        check_keys(suite, "terminal", sequences_of)
         with tempfile.TemporaryDirectory(prefix="deskcert-", ignore_cleanup_errors=True) as made:
             folder = Path(made).resolve()
             source = root / settings.workspace if settings.workspace else None
@@ -121,15 +122,6 @@ def _environment(workspace: Workspace, home: Path, gate: Gate) -> dict[str, str]
         "NCURSES_NO_UTF8_ACS": "1",
         "DESKCERT_PYTHON": sys.executable,
     }
-
-
-def _check_keys(keys: list[str], suite: Suite) -> None:
-    only_terminals = all(task.surface in ("terminal", "browser") for task in suite.tasks)
-    if only_terminals and (unknown := next((key for key in keys if not sequences_of(key)), None)):
-        raise DeskCertError(
-            f"operations: a terminal has no key {unknown}, so that matcher could never fire. "
-            "Write one character, or a name such as Enter, F8 or Control+D."
-        )
 
 
 def _check_probes(settings: Terminal, task: Task, suite: Suite) -> None:
