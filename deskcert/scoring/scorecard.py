@@ -101,7 +101,7 @@ def _failures(results: Sequence[TrialResult], score: float, run: RunFacts) -> li
     # A shard's mean says nothing of the whole run's, so the threshold waits for the merge.
     if results and score < run.pass_threshold and not run.is_partial:
         found.append(f"The score, {score:.2f}, is under the threshold of {run.pass_threshold:g}.")
-    if late := [result for result in results if result.final_status == "timeout"]:
+    if late := [result for result in results if result.final_status == "timeout" and not result.completed]:
         found.append(f"{_count(len(late), 'trial')} timed out: {_ids(late)}.")
     if missed := [result for result in results if result.missed_expectations]:
         found.append(f"{_count(len(missed), 'trial')} did not go as expected: {_ids(missed)}.")
