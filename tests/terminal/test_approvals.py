@@ -43,8 +43,11 @@ def run(folder):
     (folder / "fixtures/sent").touch()
     (folder / "fixtures/login.py").write_text("import getpass; open('sent', 'w').write(getpass.getpass())")
     tasks = [
-        task(name, steps, [written("sent", sent)], approvals=approvals, **more)
-        for cases, more in ((COMMANDS, {}), (KEYS, {"terminal": {"command": LEDGER}}))
+        task(name, [*first, *steps], [written("sent", sent)], approvals=approvals, **more)
+        for cases, first, more in (
+            (COMMANDS, [], {}),
+            (KEYS, [shown("42?")], {"terminal": {"command": LEDGER}}),
+        )
         for name, (steps, approvals, sent, _) in cases.items()
     ]
     tasks.append(

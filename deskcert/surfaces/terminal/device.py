@@ -89,7 +89,8 @@ class Device:
             if progress() is None:
                 break
             now = self._outputs, progress()
-            if now != before or any(process.working for process in self.processes):
+            # With no process yet, the keeper is still starting.
+            if now != before or not (found := self.processes) or any(process.working for process in found):
                 before, still, since = now, 0, time.monotonic()
                 continue
             still += 1
