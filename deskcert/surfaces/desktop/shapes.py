@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from PIL import Image, ImageChops, ImageDraw
 
@@ -70,9 +70,13 @@ def _marked(mask: Image.Image, pattern: re.Pattern[bytes], mark: int) -> Image.I
 
 def _sides(runs: list[Rect]) -> Iterator[tuple[int, int, int, int]]:
     """The border to the left and right of each row, however it curves."""
-    for y, row in groupby(sorted(runs, key=lambda run: run.top), lambda run: run.top):
-        extent = bounds(list(row))
-        yield from ((extent.left - 4, y, extent.left - 1, y), (extent.right, y, extent.right + 2, y))
+    by_row = groupby(sorted(runs, key=lambda run: run.top), lambda run: run.top)
+    rows = [bounds(list(row)) for _, row in by_row]
+    # A letter that touches the border dents the face, so a row reaches as far as those around it.
+    above, below = accumulate(rows, Rect.joined), [*accumulate(reversed(rows), Rect.joined)][::-1]
+    for row, upper, lower in zip(rows, above, below, strict=True):
+        left, right, y = max(upper.left, lower.left), min(upper.right, lower.right), row.top
+        yield from ((left - 4, y, left - 1, y), (right, y, right + 2, y))
 
 
 def _lines(marks: Image.Image) -> list[Rect]:

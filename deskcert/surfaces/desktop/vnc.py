@@ -14,7 +14,7 @@ from deskcert.model.errors import DeskCertError
 _ANSWER_S = 30
 
 
-class _Client(VNCDoToolClient):
+class _Client(VNCDoToolClient):  # type: ignore[misc]
     """It has no clipboard and no file transfer: nothing here sends either, and what arrives is dropped."""
 
     factory: "Connection"
@@ -33,7 +33,7 @@ class _Client(VNCDoToolClient):
         self.factory.over_text = centred and bottom - top >= 1.4 * (right - left) > 0
 
 
-class Connection(VNCDoToolFactory, asyncio.Protocol):
+class Connection(VNCDoToolFactory, asyncio.Protocol):  # type: ignore[misc]
     pseudocursor = True
     qemu_extended_key = False
 
@@ -52,9 +52,10 @@ class Connection(VNCDoToolFactory, asyncio.Protocol):
         # A server leaves that unanswered until something changes. It has to answer this.
         self._client.framebufferUpdateRequest(0, 0, 1, 1)
         await self.answer()
-        if not self._client.screen:
+        screen: Image.Image | None = self._client.screen
+        if not screen:
             raise DeskCertError("The VNC server sent no picture.")
-        return self._client.screen.copy()
+        return screen.copy()
 
     async def answer(self) -> None:
         try:
