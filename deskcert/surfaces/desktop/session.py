@@ -41,7 +41,7 @@ class DesktopSession:
         self, connection: Connection, display: Display | None, ocr: Ocr, guard: Guard, rules: Rules
     ) -> None:
         settings = rules.task.desktop
-        self.location = (settings.command or f"vnc://{settings.vnc}") if settings else ""
+        self.location = f"vnc://{settings.vnc}" if settings and settings.vnc else "the desktop"
         self.variables: Mapping[str, str] = display.variables if display else {}
         self._surface = rules.task.surface
         self._connection = connection
@@ -63,7 +63,7 @@ class DesktopSession:
         while not (screen := await self._eyes.read()).lines:
             if self.outage or time.monotonic() > deadline:
                 raise DeskCertError(
-                    self.outage or f"{self.location} showed no text within {_STARTING_S} s. Check the app."
+                    self.outage or f"No text came up on {self.location} in {_STARTING_S} s. Check the app."
                 )
             await asyncio.sleep(_POLL_S)
         # Without a window manager, keys go to the window under the pointer.
