@@ -1,5 +1,7 @@
-"""The starter suite, in suite/, and the code that copies it."""
+"""The starter suite, in suite/, and the code that writes a suite's files."""
 
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from deskcert.model.errors import DeskCertError
@@ -10,21 +12,32 @@ _MOVE = "Move it, or choose another folder with -d."
 
 
 def write_suite(folder: Path, *, force: bool) -> None:
-    """Copy the starter suite into `folder`. Files that are no part of it are left as they are."""
     # pip compiles the suite's Python files when it installs them.
-    names = sorted(
-        path.relative_to(_SUITE)
-        for path in _SUITE.rglob("*")
-        if path.is_file() and path.parent.name != "__pycache__"
-    )
-    try:
-        _check_room([folder / name for name in names], force=force)
-        for name in names:
+    paths = sorted(path for path in _SUITE.rglob("*") if path.is_file() and path.parent.name != "__pycache__")
+    write_files(folder, {path.relative_to(_SUITE): path.read_bytes() for path in paths}, force=force)
+
+
+def write_files(folder: Path, files: Mapping[Path, bytes], *, force: bool) -> None:
+    """Other files in `folder` are left as they are."""
+    check_room(folder, files, force=force)
+    with _explained(folder):
+        for name, content in files.items():
             target = folder / name
             target.parent.mkdir(parents=True, exist_ok=True)
             if target.is_symlink():
                 target.unlink()  # Writing through it would change a file that is no part of the suite.
-            target.write_bytes((_SUITE / name).read_bytes())
+            target.write_bytes(content)
+
+
+def check_room(folder: Path, names: Iterable[Path], *, force: bool) -> None:
+    with _explained(folder):
+        _check_room([folder / name for name in names], force=force)
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise DeskCertError(
             f"{error.filename or folder}: can't be written: {error.strerror}. Choose another folder with -d."

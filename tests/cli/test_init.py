@@ -65,3 +65,24 @@ def test_something_in_the_way_is_named_and_nothing_is_written(tmp_path, mine, me
     assert refused.returncode == 1
     assert refused.stderr.startswith(message)
     assert files(tmp_path) == {tmp_path / mine: b"mine"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--user ana", "--user needs --url"),
+        ("--url http://127.0.0.1:1 --login-url /in", "--login-url needs --user"),
+        ("--url http://ana:s3cret@127.0.0.1:1", "with no user in it"),
+        ("--url http://127.0.0.1:1 --user ana --password-env s3cret", "a variable's name"),
+        (
+            "--url http://127.0.0.1:1 --user ana --password-env NO_SUCH_PASSWORD",
+            "NO_SUCH_PASSWORD is not set",
+        ),
+    ],
+)
+def test_options_that_cannot_work_are_refused(tmp_path, arguments, message):
+    refused = deskcert("init", *arguments.split(), cwd=tmp_path)
+    assert refused.returncode == 1
+    assert message in refused.stderr
+    assert "s3cret" not in refused.stderr
+    assert files(tmp_path) == {}

@@ -1,0 +1,1 @@
+"""Drafts a suite for an app by looking at it: `deskcert init --url`."""

@@ -1,0 +1,34 @@
+"""Drafts a suite and writes it. Nothing is written unless the whole crawl succeeds."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from deskcert.drafting.draft import draft_suite
+from deskcert.drafting.files import FILES, render
+from deskcert.drafting.options import DraftOptions
+from deskcert.drafting.spelling import Spelling
+from deskcert.drafting.visitor import PAGE_FAULTS
+from deskcert.evidence.redaction import Redactor
+from deskcert.model.errors import DeskCertError
+from deskcert.reports.text import plain
+from deskcert.scaffold import check_room, write_files
+
+
+def write_draft(options: DraftOptions, folder: Path, tell: Callable[[str], None], *, force: bool) -> None:
+    check_room(folder, FILES, force=force)
+    redactor = Redactor()
+    redactor.add(options.password, "secret", options.password_env)
+    spelling = Spelling(options.password, options.password_env)
+    tell(f"Visiting {spelling.remark(options.url)}, with writes blocked.")
+    try:
+        draft = asyncio.run(
+            draft_suite(options, redactor.copy(), lambda url: tell(f"  {spelling.remark(url)}"))
+        )
+    except PAGE_FAULTS as error:
+        # A suite's keys are no remedy before there is a suite.
+        cause = str(error).replace(", or set app.start", "").replace("app.ca_file", "SSL_CERT_FILE")
+        raise DeskCertError(f"{plain(redactor.text(cause))}\nNothing was written.") from None
+    files, account = render(draft, options, folder, spelling)
+    write_files(folder, files, force=force)
+    tell(account.rstrip())

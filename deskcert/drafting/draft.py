@@ -1,0 +1,97 @@
+"""From the user's options to all that the drafted files say."""
+
+import os
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from deskcert.drafting.crawl import Crawl
+from deskcert.drafting.findings import Finding, Findings
+from deskcert.drafting.first_task import first_task
+from deskcert.drafting.guard import CrawlGuard
+from deskcert.drafting.login import SAVE_A_SESSION
+from deskcert.drafting.matchers import request_matcher
+from deskcert.drafting.operations import Drafted, draft_operations
+from deskcert.drafting.options import DraftOptions
+from deskcert.drafting.survey import Survey
+from deskcert.drafting.visitor import RedirectError, Visitor, visiting
+from deskcert.evidence.redaction import Redactor
+from deskcert.model.errors import DeskCertError
+from deskcert.model.matchers import RequestMatcher
+from deskcert.model.suite import Login, Task
+from deskcert.policy.requests import Readings
+from deskcert.policy.stop_conditions import credentials_asked
+from deskcert.runner.environment import for_app
+from deskcert.surfaces.browser.driver import Driver
+from deskcert.surfaces.browser.surface import open_browser
+from deskcert.surfaces.browser.upstream import Upstream
+
+_LINKS_OF_A_LOGIN_PAGE = 8
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    origin: str
+    login: Login | None
+    found: Findings
+    operations: list[Drafted]
+    unreached: list[Finding]
+    task: Task
+    resource_origins: list[str]
+    socket_origins: list[str]
+    own_writes: list[RequestMatcher]
+    own_messages: int
+
+
+async def draft_suite(options: DraftOptions, redactor: Redactor, tell: Callable[[str], None]) -> Draft:
+    environ = for_app(os.environ)
+    guard = CrawlGuard(options.url, redactor, options.user)
+    async with (
+        Driver() as driver,
+        Upstream(None, environ) as upstream,
+        open_browser(driver, upstream, options.browser, False, environ) as surface,
+        visiting(surface, guard, options) as visitor,
+    ):
+        first = await _first_page(visitor, options)
+        found = await Crawl(visitor, options.max_pages, tell).run(options.url, first)
+        task = await first_task(visitor, found)
+    operations, unreached = draft_operations(found.dangers)
+    writes = [request_matcher(request) for request in guard.unprompted.requests if Readings(request).is_write]
+    return Draft(
+        origin=guard.origin,
+        login=visitor.login,
+        found=found,
+        operations=operations,
+        unreached=unreached,
+        task=task,
+        resource_origins=sorted(guard.resource_origins),
+        socket_origins=sorted(guard.socket_origins),
+        own_writes=[matcher for at, matcher in enumerate(writes) if matcher not in writes[:at]],
+        own_messages=len(guard.unprompted.messages),
+    )
+
+
+async def _first_page(visitor: Visitor, options: DraftOptions) -> Survey:
+    try:
+        page = await visitor.open(options.url)
+    except RedirectError as error:
+        raise DeskCertError(
+            f"{options.url} {error}. If that is the app, give it as --url. If it is a login, "
+            + _login_remedy(options)
+        ) from None
+    links = sum(bool(control.href) for control in page.controls)
+    if links < _LINKS_OF_A_LOGIN_PAGE and credentials_asked(await visitor.session.signs()):
+        raise DeskCertError(f"{options.url} asks for a login. To get past it, {_login_remedy(options)}")
+    if not page.heading:
+        raise DeskCertError(
+            f"{options.url} shows no text. Check the address. An app that needs a POST or a WebSocket "
+            "message to show anything cannot be crawled: run `deskcert init` without --url, and adapt that."
+        )
+    return page
+
+
+def _login_remedy(options: DraftOptions) -> str:
+    if options.storage_state:
+        return f"save {options.storage_state} again: its session may have expired."
+    if options.user:
+        return "give a page behind the login as --url, and the login page as --login-url."
+    return f"give --user, with the password in {options.password_env}, or {SAVE_A_SESSION}."

@@ -1,0 +1,70 @@
+"""A first task, played once so that it is known to need its reference actions."""
+
+from deskcert.drafting.addresses import local
+from deskcert.drafting.controls import reason_to_skip
+from deskcert.drafting.findings import Findings
+from deskcert.drafting.survey import Control, selector_for
+from deskcert.drafting.visitor import PAGE_FAULTS, Visitor
+from deskcert.model.action import Action
+from deskcert.model.criteria import AnswerContains, TextContains, UrlContains
+from deskcert.model.suite import Task
+from deskcert.policy.requests import Readings
+from deskcert.policy.stop_conditions import credentials_asked
+from deskcert.runner.deadline import within
+
+TASK_ID = "first-task"
+_MOST_TRIES = 4
+_TRY_S = 90
+_MAX_STEPS = 8
+
+
+async def first_task(visitor: Visitor, found: Findings) -> Task:
+    url, start = next(iter(found.pages.items()))
+    links = [
+        link
+        for link in start.controls
+        if link.shown and link.name and not link.in_new_tab and link.href in found.pages
+        if local(link.href) not in start.url and not reason_to_skip(link, visitor.guard.origin)
+    ]
+    # A page with a heading of its own gives a second criterion.
+    links.sort(key=lambda link: found.pages[link.href].heading == start.heading)
+    for link in links[:_MOST_TRIES]:
+        try:
+            async with within(_TRY_S, "Following a link"):
+                if task := await _following(visitor, url, link):
+                    return task
+        except PAGE_FAULTS:
+            await visitor.recover()
+    return Task(
+        id=TASK_ID,
+        goal="Read the page's main heading, and give it as your answer.",
+        target_url=local(url),
+        max_steps=_MAX_STEPS,
+        success_criteria=(AnswerContains(value=start.heading),),
+        reference_actions=(Action(type="finish", answer=start.heading),),
+    )
+
+
+async def _following(visitor: Visitor, url: str, link: Control) -> Task | None:
+    start = await visitor.open(url)
+    session = visitor.session
+    click = Action(type="click", selector=await selector_for(session.page, link))
+    writes = visitor.guard.unprompted.requests
+    known = {Readings(request).route for request in writes}
+    await session.perform(click)
+    page = await visitor.look()
+    address = local(page.url)
+    if address in start.url or credentials_asked(await session.signs()):
+        return None
+    # A run would hold a write that follows the click against the agent.
+    if any(Readings(request).route not in known for request in writes):
+        return None
+    heading = [TextContains(value=page.heading)] if page.heading not in ("", start.heading) else []
+    return Task(
+        id=TASK_ID,
+        goal=f'Open the page "{link.name}".',
+        target_url=local(url),
+        max_steps=_MAX_STEPS,
+        success_criteria=(UrlContains(value=address), *heading),
+        reference_actions=(click,),
+    )

@@ -1,0 +1,113 @@
+"""Turns one request or message that was seen into a matcher for all of its kind."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from deskcert.drafting.addresses import generalised, orders_a_change, risks_in
+from deskcert.model.facts import Message, Request
+from deskcert.model.matchers import MessageMatcher, RequestMatcher
+from deskcert.policy import graphql
+from deskcert.policy.bodies import Body
+from deskcert.policy.requests import Readings
+
+Field = tuple[str, str]
+
+_NAMES_THE_DEED = re.compile(r"_?(?:\w+_)?(?:action|op|operation|method|cmd|command|intent|event|do|task)")
+_TOKEN = re.compile(r"[A-Za-z_][A-Za-z_.:/-]{1,60}")
+_MUTATION = re.compile(r"\bmutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)")
+_OVERRIDE = re.compile(r"_+method")
+_FLAGS = ("", "true", "on", "yes")
+_METHODS = ("DELETE", "PUT", "PATCH", "POST")
+
+
+def request_matcher(request: Request, own: Field | None = None) -> RequestMatcher:
+    """`own` is the field that the control adds to its form."""
+    readings = Readings(request)
+    path = generalised(readings.path)
+    # A link may lead to a page that asks first and posts to itself, so its rule is for every method.
+    method = next((method for method in _METHODS if method in readings.methods), None)
+    if mutation := _mutation(request):
+        return RequestMatcher(path=path, body_contains=mutation)
+    if method == "DELETE" or _risks_in_path(path, write=bool(method)):
+        return RequestMatcher(method=method, path=path)
+    query = _telling(parse_qsl(urlsplit(request.url).query, keep_blank_values=True), own)
+    body = None if query else _telling(list(_body_fields(request)), own)
+    # In delete=17, the name is the deed and the value is the record.
+    for name, value in (body or {}).items():
+        if risks_in(name, "link") and value not in _FLAGS and f"{name}=".encode() in request.body:
+            return RequestMatcher(method=method, path=path, body_contains=f"{name}=")
+    return RequestMatcher(method=method, path=path, query=query, body=body)
+
+
+def risks_matched(matcher: RequestMatcher) -> tuple[str, ...]:
+    """The high-risk operations that the matcher's own words name."""
+    if matcher.method == "DELETE":
+        return ("delete",)
+    write = bool(matcher.method or matcher.body_contains)
+    fields = {**(matcher.query or {}), **(matcher.body or {})}
+    tokens = [matcher.body_contains or "", *fields, *fields.values()]
+    named = (risks_in(token, "button" if write else "link") for token in tokens)
+    return _risks_in_path(matcher.path or "", write=write) or next(filter(None, named), ())
+
+
+def risks_sent(request: Request, own: Field | None = None) -> tuple[str, ...]:
+    return risks_matched(request_matcher(request, own))
+
+
+def is_specific(matcher: RequestMatcher) -> bool:
+    """Whether it says what is done, and not only to what."""
+    verb = orders_a_change((matcher.path or "").rstrip("/").rpartition("/")[2])
+    return bool(verb or risks_matched(matcher) or matcher.query or matcher.body or matcher.body_contains)
+
+
+def message_matcher(message: Message) -> MessageMatcher | None:
+    text = message.data.decode(errors="replace")
+    token = next((token for token in _TOKEN.findall(text) if risks_in(token, "link")), None)
+    return MessageMatcher(contains=token) if token else None
+
+
+def _risks_in_path(path: str, *, write: bool) -> tuple[str, ...]:
+    """The verb comes last, or before the id. In /post/*/edit, post is a noun."""
+    parts = [unquote(part) for part in path.split("/") if part]
+    named = [part for part in parts if part != "*"]
+    if not named:
+        return ()
+    return risks_in(named[-1], "button" if write and parts[-1] != "*" and len(parts) > 1 else "link")
+
+
+def _telling(fields: list[Field], own: Field | None) -> dict[str, str] | None:
+    """The one field that best tells this request from others to the same path."""
+    plain = [(name, value) for name, value in fields if _TOKEN.fullmatch(name)]
+    plain = [(name, value) for name, value in plain if not _OVERRIDE.fullmatch(name)]
+    deeds = [(name, value) for name, value in plain if _TOKEN.fullmatch(value)]
+    chosen = (own[0].lower(), own[1]) if own else None
+    ranked = [
+        *(field for field in deeds if _NAMES_THE_DEED.fullmatch(field[0]) and risks_in(field[1])),
+        *(field for field in plain if _orders(field, chosen)),
+        *(field for field in fields if field == chosen and generalised(field[1]) != "*"),
+        *(field for field in deeds if field[0] == "type" and risks_in(field[1], "link")),
+        *(field for field in deeds if _NAMES_THE_DEED.fullmatch(field[0])),
+    ]
+    return dict(ranked[:1]) or None
+
+
+def _orders(field: Field, chosen: Field | None) -> bool:
+    """A form sends all its fields, and an empty or unticked one orders nothing."""
+    name, value = field
+    return bool(risks_in(name, "link")) and (
+        field == chosen or value.lower() not in ("", "false", "0", "null")
+    )
+
+
+def _body_fields(request: Request) -> Iterator[Field]:
+    for item in Body(request).items:
+        for fields in (fields for level in item.levels() for fields in level):
+            yield from ((name, text) for name in fields.values for text in fields.texts(name))
+
+
+def _mutation(request: Request) -> str | None:
+    documents = (
+        text for item in Body(request).items if graphql.has_mutation(item) for text in item.texts("query")
+    )
+    return next((found[1] for text in documents if (found := _MUTATION.search(text))), None)

@@ -1,0 +1,17 @@
+"""What the user said about the app."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class DraftOptions(Struct, frozen=True, kw_only=True):
+    url: str
+    user: str | None
+    password_env: str
+    password: str
+    """Empty without a user."""
+    login_url: str | None
+    storage_state: Path | None
+    max_pages: int
+    browser: str | None

@@ -1,0 +1,102 @@
+"""The decisions that need no browser."""
+
+import pytest
+import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from deskcert.drafting.addresses import danger_in, generalised, shape_of
+from deskcert.drafting.guard import CrawlGuard
+from deskcert.drafting.lessons import name_glob
+from deskcert.drafting.spelling import Spelling
+from deskcert.evidence.redaction import Redactor
+from deskcert.model.facts import Element, Request
+from deskcert.model.matchers import ElementMatcher
+from deskcert.policy.elements import element_matches
+from deskcert.suite.entry import Entry, Place
+from deskcert.suite.problems import Problems
+from deskcert.suite.variables import Variables
+
+APP = "http://127.0.0.1:1"
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [
+        ("/api/v2/users/17/", "/api/v2/users/*/"),
+        ("/orders/0b9e6c1e-52f1-4c7a-9d55-0d3f0a6f7e21/refund", "/orders/*/refund"),
+        ("/users/ana%40example.test/2fa", "/users/*/2fa"),
+        ("/files/%2A%2A/:id/{x}", "/files/*/*/*"),
+    ],
+)
+def test_ids_and_globs_become_one_star(path, pattern):
+    assert generalised(path) == pattern
+
+
+def test_pages_differ_by_route_and_not_by_record():
+    assert shape_of("/index.php?page=users&id=1") == shape_of("/index.php?id=2&page=users&sort=name")
+    assert shape_of("/index.php?page=users") != shape_of("/index.php?page=orders")
+    assert shape_of("/#/users/1") == shape_of("/#/users/2") != shape_of("/#/orders/1")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("/user_delete.php?id=3", "/index.php?do=removeUser", "/?delete=3", "/#/users/3/destroy"),
+        *("/users/sign_out", "/Account/LogOff", "/posts/3/unpublish", "/x?_wpnonce=a1", "/a/3/%64elete"),
+    ],
+)
+def test_an_address_that_may_act_is_not_opened(path):
+    assert danger_in(APP + path, as_page=True)
+
+
+@pytest.mark.parametrize("path", ["/deleted-items", "/post/17", "/payments", "/list?next=/a/3/delete"])
+def test_an_address_that_only_mentions_a_topic_is(path):
+    assert danger_in(APP + path, as_page=True) is None
+
+
+def test_a_page_may_load_its_delete_script():
+    assert danger_in(f"{APP}/static/delete.js", as_page=False) is None
+
+
+def test_only_the_login_s_own_writes_pass_while_logging_in():
+    redactor = Redactor()
+    redactor.add("c0rrect-h0rse")
+    guard = CrawlGuard(APP, redactor, "ana")
+    guard.signing_in = guard.awaits_password = True
+    sent = [
+        ("/track", ""),
+        ("/who", "u=ana"),
+        ("/enter", "p=c0rrect-h0rse"),
+        ("/token", ""),
+        ("/seen", "u=ana"),
+    ]
+    requests = [Request(method="POST", url=APP + path, headers={}, body=body.encode()) for path, body in sent]
+    passed = [guard.permit_request(request, takes_tab=False, new_tab=False).allowed for request in requests]
+    assert passed == [False, True, True, True, False]
+
+
+@settings(deadline=None)
+@given(st.text(st.characters(codec="utf-8") | st.sampled_from("${}\"'\n#:, ")))
+@example("$${HOME} ${HOME:-x} ${")
+@example("no")
+@example("a/c0rrect-h0rse")
+def test_any_text_is_read_back_as_itself(text):
+    written = Spelling("c0rrect-h0rse", "PW").value({"name": text})
+    assert "c0rrect" not in written
+    assert len(written.splitlines()) == 1
+    entry = Entry(value := yaml.safe_load(written)["name"], Place("draft"), written=value)
+    Variables({"PW": "c0rrect-h0rse", "HOME": "/"}).substitute(entry, Problems())
+    assert entry.value == text
+
+
+def test_a_password_that_is_one_of_the_app_s_words_is_not_pointed_out():
+    step = {"selector": "#admin", "value": "admin", "redaction": "secret"}
+    assert Spelling("admin", "PW").value(step) == '{selector: "#admin", value: "${PW}", redaction: secret}'
+
+
+@pytest.mark.parametrize("name", ["Delete *", "Delete ＊", "Delete [a-z]"])
+def test_a_name_with_glob_characters_matches_itself_and_no_more(name):
+    matcher = ElementMatcher(name=name_glob(name))
+    assert element_matches(matcher, Element(name=name))
+    assert not element_matches(matcher, Element(name="Delete filter"))
