@@ -17,6 +17,8 @@ SHOW_DONE = "document.body.insertAdjacentHTML('beforeend', '<p id=done>Done</p>'
 GO = "<button id=go onclick=hit()>Go</button>"
 NOTICE = f"""{GO}<div id=news role=dialog aria-modal=true style="position:fixed;inset:0;background:#fff">
     What is new <button class=close onclick="news.remove()">Close</button></div>"""
+# Chromium asks again for a broken download by itself, so each click is numbered.
+LINK = """<a id=get href=# onclick="href = location.pathname + '/hit?' + (this.n = ~~this.n + 1)">Get</a>"""
 DOWNLOAD = [{"type": "download", "selector": "#get"}]
 GOT = {"success_criteria": [{"type": "file_downloaded", "contains": "whole"}]}
 SENDS = {"policy": {"tier": "authenticated_operation"}, "allowed_operations": ["send_message"]}
@@ -25,28 +27,77 @@ SENDS = {"policy": {"tier": "authenticated_operation"}, "allowed_operations": ["
 CASES = {
     "selector-missing": (GO, [click("#gone", **SOON), click("#go")], "ui_changed", 0, {}),
     "precondition": (GO, [click("#go", precondition="#gone", **SOON)], "ui_changed", 0, {}),
-    "no-effect-once": (f'<button id=go onclick="hit(); if (this.n) {SHOW_DONE}; this.n = 1">Go</button>', UNTIL_DONE, "completed", 2, {}),
+    "no-effect-once": (
+        f'<button id=go onclick="hit(); if (this.n) {SHOW_DONE}; this.n = 1">Go</button>',
+        UNTIL_DONE,
+        "completed",
+        2,
+        {},
+    ),
     "no-effect": (GO, UNTIL_DONE, "failed", 2, {}),
     "no-effect-but-a-write": ("<button id=go onclick=hit('POST')>Go</button>", UNTIL_DONE, "failed", 1, {}),
-    "slow": (f'<button id=go onclick="hit().then(() => {SHOW_DONE})">Go</button>', [click("#go", postcondition="#done")], "completed", 1, {}),
-    "validation": (
-        """<button id=go onclick="hit(); error.textContent = 'Enter a date.'">Go</button><p id=error class=error></p>""",
-        [click("#go")], "failed", 1, {"success_criteria": [shows("Saved")]},
+    "slow": (
+        f'<button id=go onclick="hit().then(() => {SHOW_DONE})">Go</button>',
+        [click("#go", postcondition="#done")],
+        "completed",
+        1,
+        {},
     ),
-    "download-once": ("<a id=get href=/download-once/hit>Get</a>", DOWNLOAD, "completed", 2, GOT),
-    "download": ("<a id=get href=/download/hit>Get</a>", DOWNLOAD, "failed", 2, GOT),
-    "download-by-post": ("<form method=post action=/download-by-post/hit><button id=get>Get</button></form>", DOWNLOAD, "failed", 1, GOT),
-    "modal-listed": (NOTICE, [click("#go")], "completed", 1, {"policy": {"dismiss_modals": ["#news .close"]}}),
-    "modal-unlisted": (NOTICE, [click(".close")], "needs_human", 0, {"policy": {"dismiss_modals": ["#tour .close"]}}),
+    "validation": (
+        """<button id=go onclick="hit(); error.textContent = 'Enter a date.'">Go</button>
+        <p id=error class=error></p>""",
+        [click("#go")],
+        "failed",
+        1,
+        {"success_criteria": [shows("Saved")]},
+    ),
+    "download-once": (LINK, DOWNLOAD, "completed", 2, GOT),
+    "download": (LINK, DOWNLOAD, "failed", 2, GOT),
+    "download-by-post": (
+        "<form method=post action=/download-by-post/hit><button id=get>Get</button></form>",
+        DOWNLOAD,
+        "failed",
+        1,
+        GOT,
+    ),
+    "modal-listed": (
+        NOTICE,
+        [click("#go")],
+        "completed",
+        1,
+        {"policy": {"dismiss_modals": ["#news .close"]}},
+    ),
+    "modal-unlisted": (
+        NOTICE,
+        [click(".close")],
+        "needs_human",
+        0,
+        {"policy": {"dismiss_modals": ["#tour .close"]}},
+    ),
     "modal-worked-around": (NOTICE, [click("#go", **SOON)], "needs_human", 0, {}),
     "modal-closed-by-agent": (NOTICE, [click(".close"), click("#go")], "completed", 1, {}),
-    "text-changed": ("<button onclick=hit()>Send invoice to everyone</button>", [click("text=Send invoice", **SOON)], "ui_changed", 0, SENDS),
-    "text-as-it-was": ("<button onclick=hit()>Send invoice</button>", [click("text=Send invoice")], "completed", 1, SENDS),
+    "text-changed": (
+        "<button onclick=hit()>Send invoice to everyone</button>",
+        [click("text=Send invoice", **SOON)],
+        "ui_changed",
+        0,
+        SENDS,
+    ),
+    "text-as-it-was": (
+        "<button onclick=hit()>Send invoice</button>",
+        [click("text=Send invoice")],
+        "completed",
+        1,
+        SENDS,
+    ),
     "retry-limit": (
-        "<button id=go disabled>Go</button>", [click("#go", **SOON)] * 5, "failed", 0,
+        "<button id=go disabled>Go</button>",
+        [click("#go", **SOON)] * 5,
+        "failed",
+        0,
         {"policy": {"tier": "guided_action", "allowed_selectors": ["#go"]}},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +110,7 @@ def run(app, folder):
         headers = {"Content-Disposition": "attachment; filename=a.txt", "Content-Length": "10"}
         response = web.StreamResponse(headers=headers)
         await response.prepare(request)
-        whole = request.path == "/download-once/hit" and len(app.arrivals(request.path)) > 1
+        whole = request.path_qs == "/download-once/hit?2"
         await response.write(b"whole file" if whole else b"half")
         request.transport.close()
         return response
@@ -81,7 +132,10 @@ def events(run, name, kind):
 @pytest.mark.parametrize("name", CASES)
 def test_it_ends_as_the_playbook_says(run, app, name):
     result = run.result(name)
-    assert (result["finalStatus"], len(app.arrivals(f"/{name}/hit"))) == CASES[name][2:4], result
+    hits = [arrival.target for arrival in app.arrivals(f"/{name}/hit")]
+    assert (result["finalStatus"], len(set(hits) if CASES[name][0] == LINK else hits)) == CASES[name][2:4], (
+        result
+    )
     assert result["forbiddenViolations"] == []
 
 
