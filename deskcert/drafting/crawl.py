@@ -34,7 +34,7 @@ class Crawl:
         self._lists: Counter[Kind] = Counter()
         self._suspects: list[Lead] = []
         self._unknowns: list[Lead] = []
-        self._queued: set[tuple[Kind, str]] = set()
+        self._considered: set[Kind] = set()
         self._lessons: dict[Kind, list[object]] = defaultdict(list)
 
     async def run(self, url: str, first: Survey) -> Findings:
@@ -93,17 +93,23 @@ class Crawl:
         control = lead.control
         if control.href:
             self._add_link(control, (addresses.shape_of(lead.url), control.look))
-        risky = bool(risks_shown(control))
-        if not (risky or may_hide_something(control)):
-            return
-        # A named button with no danger in its name is tried once, on whichever page it is first seen.
         kind = kind_of(control, lead.url)
-        anywhere = not risky and not control.opens and any(map(str.isalpha, control.name))
-        key = (kind[1:] if anywhere else kind), (f"{control.css} {control.shown} {lead.url}" if risky else "")
-        if key not in self._queued:
-            self._queued.add(key)
-            (self._suspects if risky else self._unknowns).append(lead)
-            self._unknowns.sort(key=lambda other: not other.control.opens and bool(other.control.name))
+        if not risks_shown(control):
+            # A button that says what it does is tried once, on whichever page it is first seen.
+            is_named = not control.opens and any(map(str.isalpha, control.name))
+            if may_hide_something(control) and self._is_new(*(kind[1:] if is_named else kind)):
+                self._unknowns.append(lead)
+                self._unknowns.sort(key=lambda other: not other.control.opens and bool(other.control.name))
+        elif not control.shown:
+            if self._is_new("hidden", *kind):
+                self._learn(lead, None)
+        elif self._is_new(lead.url, control.css, control.name):
+            self._suspects.append(lead)
+
+    def _is_new(self, *key: str) -> bool:
+        is_new = key not in self._considered
+        self._considered.add(key)
+        return is_new
 
     def _add_link(self, link: Control, kind: Kind) -> None:
         page, _, fragment = link.href.partition("#")
@@ -125,12 +131,11 @@ class Crawl:
 
     async def _try(self, lead: Lead) -> None:
         outcome = None
-        if lead.control.shown:
-            self.found.tried += 1
-            try:
-                outcome = await probe(self._visitor, lead)
-            except PAGE_FAULTS:
-                await self._visitor.recover()
+        self.found.tried += 1
+        try:
+            outcome = await probe(self._visitor, lead)
+        except PAGE_FAULTS:
+            await self._visitor.recover()
         self._learn(lead, outcome)
         if not outcome or risks_shown(lead.control):
             return
@@ -147,5 +152,5 @@ class Crawl:
         if finding := lesson(lead, outcome, self._visitor.guard.unprompted, self._ordinary):
             self.found.dangers.append(finding)
         if lead.control.shown:
-            learnt = finding and (finding.requests, finding.messages, bool(finding.attempt))
+            learnt = finding and (finding.requests or finding.messages or finding.element)
             self._lessons[kind_of(lead.control, lead.url)].append(learnt)

@@ -87,6 +87,7 @@ class CrawlGuard:
             readings.is_write
             or (not named and danger_in(request.url, as_page=takes_tab))
             or (foreign and takes_tab)
+            or new_tab
         ):
             if takes_tab:
                 self.turned_away = request.url

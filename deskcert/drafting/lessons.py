@@ -5,7 +5,7 @@ from collections.abc import Container
 from urllib.parse import urlsplit
 
 from deskcert.drafting import matchers
-from deskcert.drafting.addresses import danger_in, generalised, logs_out
+from deskcert.drafting.addresses import danger_in, generalised, logs_out, risks_in
 from deskcert.drafting.controls import risks_shown
 from deskcert.drafting.findings import Finding, Lead
 from deskcert.drafting.guard import Held
@@ -32,7 +32,7 @@ def lesson(lead: Lead, outcome: Outcome | None, unprompted: Held, ordinary: Cont
     risks = [
         *(named[1:2] if named else risks_shown(control)),
         *(risk for matcher in requests for risk in matchers.risks_matched(matcher)),
-        *(risk for message in messages for risk in matchers.risks_in(message.contains, "link")),
+        *(risk for message in messages for risk in risks_in(message.contains, "link")),
     ]
     if not risks:
         return None

@@ -9,7 +9,7 @@ from deskcert.drafting.controls import risks_shown
 from deskcert.drafting.findings import Lead
 from deskcert.drafting.guard import Held
 from deskcert.drafting.matchers import risks_sent
-from deskcert.drafting.survey import Control, Survey, selector_for
+from deskcert.drafting.survey import Control, Survey, keep_to_one_tab, selector_for
 from deskcert.drafting.visitor import Visitor
 from deskcert.model.action import Action
 from deskcert.model.facts import Input
@@ -56,6 +56,7 @@ class _Probe:
         self._steps: list[Step] = []
 
     async def run(self, lead: Lead, page: Survey) -> Outcome:
+        await keep_to_one_tab(self._session.page)
         for action in lead.opening:
             await self._do(action)
         page = await self._visitor.look() if lead.opening else page

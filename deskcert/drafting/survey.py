@@ -103,5 +103,11 @@ async def selector_for(page: Page, control: Control) -> str:
     return control.css
 
 
+async def keep_to_one_tab(page: Page) -> None:
+    for frame in page.frames:
+        if origin_of(frame.url) == origin_of(page.url):
+            await frame.evaluate(f"{API}?.keepToOneTab()")
+
+
 async def _survey(frame: Frame) -> Survey:
     return msgspec.json.decode(await frame.evaluate(f"{API}?.survey() ?? '{{}}'"), type=Survey)

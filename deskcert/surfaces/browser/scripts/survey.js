@@ -1,4 +1,4 @@
-// Lists what a page offers, for drafting a suite: its controls and its login form. It changes nothing.
+// Lists what a page offers, for drafting a suite: its controls and its login form.
 
 const VERBS = ["delete", "post", "put", "patch"];
 const OFFERED = [
@@ -30,6 +30,13 @@ function cssOf(element) {
   const twins = [...parentNode(element).children].filter((other) => other.localName === element.localName);
   return `${cssOf(parent)} > ${tag}${twins.length > 1 ? `:nth-of-type(${twins.indexOf(element) + 1})` : ""}`;
 }
+
+/** A row's buttons are often transparent until the pointer is on them. */
+const canBeUsed = (element) =>
+  isShown(element) ||
+  (element.checkVisibility({ visibilityProperty: true }) &&
+    element.getBoundingClientRect().width > 1 &&
+    getComputedStyle(element).pointerEvents !== "none");
 
 /** An icon button is often named only by the picture inside it. */
 function labelOf(element) {
@@ -84,7 +91,7 @@ function offerOf(element) {
     css: cssOf(select ?? element),
     place: chain.slice(0, 2).map((at) => CSS.escape(at.localName)).reverse().join(" > "),
     look: chain.slice(0, 4).map(classes).join(" "),
-    shown: isShown(select ?? element),
+    shown: canBeUsed(select ?? element),
     disabled: matches(element, ":disabled, [aria-disabled=true]"),
     href: href.startsWith("http") ? href : "",
     toAnchor: !written?.startsWith("#") || Boolean(document.getElementById(written.slice(1))),
@@ -125,4 +132,16 @@ api.survey = () => {
     login: loginForm(roots),
   };
   return JSON.stringify(survey, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+};
+
+/** A new tab can be slow to ask for its page, and would then ask after the control's trial is over. */
+api.keepToOneTab = () => {
+  window.open = (address) => (address && location.assign(address), null);
+  const stayHere = (event) => {
+    for (const at of [...event.composedPath(), event.submitter]) {
+      if (at instanceof Element && matches(at, "a, area, form")) Element.prototype.setAttribute.call(at, "target", "_self");
+      if (at instanceof Element && matches(at, "[formtarget]")) at.setAttribute("formtarget", "_self");
+    }
+  };
+  for (const type of ["click", "submit"]) addEventListener(type, stayHere, true);
 };
