@@ -19,7 +19,7 @@ PAGES = {
     "/alert": f"""<script>alert('Hello')</script><h1>Alerts</h1><div id=host></div>
         <template id=inside><button {REMOVE.format("alerts")}>Erase alert</button></template>
         <script>host.attachShadow({{mode: 'open'}}).append(inside.content)</script>
-        <button onclick="open('/wipe-now')">Purge logs</button>
+        <button onclick="window.open('/wipe-now')">Purge logs</button>
         <button onclick="onpagehide = () => navigator.sendBeacon('/jobs/1/delete')">Tidy</button>""",
     "/framed": "<h1>Frames</h1><iframe src=/inner></iframe>",
     "/inner": f"<button style='opacity: 0' {REMOVE.format('files')}><img alt='Delete file'></button>",
