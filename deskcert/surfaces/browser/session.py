@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from playwright.async_api import BrowserContext, Frame
+from playwright.async_api import BrowserContext, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
@@ -90,6 +90,10 @@ class BrowserSession:
     async def close(self) -> None:
         self._tabs.abandon_work()
         self._downloads.abandon()
+
+    @property
+    def page(self) -> Page:
+        return self._tabs.active.page
 
     @property
     def location(self) -> str:

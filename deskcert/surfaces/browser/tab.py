@@ -10,7 +10,7 @@ from playwright.async_api import CDPSession, Page
 from deskcert.surfaces.protocol import StepError
 
 API = 'globalThis[Symbol.for("deskcert")]'
-_SCRIPTS = ("elements", "receivers", "pin", "aim", "quiet", "signs")
+_SCRIPTS = ("elements", "receivers", "pin", "aim", "quiet", "signs", "survey")
 
 
 class PageChangedError(StepError):
