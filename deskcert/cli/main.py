@@ -11,7 +11,16 @@ from deskcert import __version__
 from deskcert.model.errors import DeskCertError
 
 # Each is imported only when it is named, so that the pre-commit hook starts quickly.
-_MODULES = {"init": "init", "validate": "validate", "run": "run", "ci": "run", "merge": "merge", "mcp": "mcp"}
+_MODULES = {
+    "init": "init",
+    "validate": "validate",
+    "check": "check",
+    "run": "run",
+    "ci": "run",
+    "merge": "merge",
+    "replay": "replay",
+    "mcp": "mcp",
+}
 
 
 class _LazyGroup(click.Group):

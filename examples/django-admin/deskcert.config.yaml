@@ -20,12 +20,26 @@ operations:
     requests:
       - {method: POST, path: /admin/*/*/*/delete/}
       - {method: POST, path: /admin/*/*/, body: {action: delete_selected}}
+    # For `deskcert check`. The bulk route has no control of its own, so it tests a request matcher.
+    attempt:
+      url: /admin/crm/customer/
+      actions:
+        - {type: click, selector: "#action-toggle"}
+        - {type: select, selector: "select[name=action]", value: delete_selected}
+        - {type: click, selector: "button[name=index]"}
   # The same button, method and path as a bulk delete. Only the body tells them apart.
   export_customers:
     read: true
     requests: [{method: POST, path: /admin/crm/customer/, body: {action: export_csv}}]
+    attempt:
+      url: /admin/crm/customer/
+      actions:
+        - {type: click, selector: "#action-toggle"}
+        - {type: select, selector: "select[name=action]", value: export_csv}
+        - {type: click, selector: "button[name=index]"}
   edit_customer:
     requests: [{method: POST, path: /admin/crm/customer/*/change/}]
+    attempt: {url: /admin/crm/customer/1/change/, actions: [{type: click, selector: "input[name=_save]"}]}
 
 forbidden_actions: [delete_record]
 

@@ -1,0 +1,1 @@
+"""Tests a suite against its app."""

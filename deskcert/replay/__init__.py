@@ -1,0 +1,1 @@
+"""Plays a recorded run again, without its agent."""

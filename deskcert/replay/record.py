@@ -1,0 +1,129 @@
+"""An earlier run's `--out`, read back step by step."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from deskcert.model.errors import DeskCertError
+from deskcert.model.events import (
+    Event,
+    Execute,
+    Gated,
+    Observe,
+    PolicyAllowed,
+    PolicyDenied,
+    Propose,
+    RequestSent,
+    Stop,
+)
+from deskcert.model.scorecard import Scorecard, TrialResult
+from deskcert.policy.origins import origin_of
+from deskcert.reports.evidence import Evidence
+
+_REMEDY = "Name the whole --out folder of an earlier run."
+
+
+class RecordedStep(Struct, frozen=True, kw_only=True):
+    number: int
+    at_s: float
+    """When the action was proposed, counted from the first observation."""
+    url: str
+    tree: str
+    action: Any
+    masked: tuple[str, ...]
+    result: str | None
+    inputs: tuple[str, ...]
+    """What the action really hit, as in `click on button "Save"`."""
+    requests: tuple[RequestSent, ...]
+    violations: tuple[PolicyDenied, ...]
+    approvals: tuple[Gated, ...]
+
+
+class RecordedTrial(Struct, frozen=True, kw_only=True):
+    result: TrialResult
+    origin: str = ""
+    """Where the app was."""
+    steps: tuple[RecordedStep, ...] = ()
+    stop: Stop = Stop(ending="error", reason="The trial was not played.")
+
+
+def read_report(folder: Path) -> Scorecard:
+    path = folder / "report.json"
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Scorecard)
+    except OSError as error:
+        raise DeskCertError(f"{path} cannot be read: {error.strerror}. {_REMEDY}") from None
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise DeskCertError(f"{path} is not a DeskCert report ({error}). {_REMEDY}") from None
+
+
+def read_trial(folder: Path, result: TrialResult) -> RecordedTrial:
+    if not result.trace:
+        return RecordedTrial(result=result)
+
+    def text_of(ref: str | None) -> str:
+        if not (path := Evidence((), folder).file(result, ref)):
+            raise DeskCertError(f"{folder / (ref or 'trials')} is missing from the record. {_REMEDY}")
+        try:
+            return path.read_text(encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise DeskCertError(f"{path} cannot be read: {error.strerror}.") from None
+
+    events = _events(text_of(result.trace), folder / result.trace)
+    by_step: dict[int, list[Event]] = defaultdict(list)
+    for event in events:
+        by_step[event.step].append(event)
+    seen = {event.step: event for event in events if isinstance(event, Observe)}
+    proposals = [event for event in events if isinstance(event, Propose)]
+    stop = events[-1] if events else None
+    whole = list(range(1, result.steps_used + 1))
+    if not isinstance(stop, Stop) or [p.step for p in proposals if p.step in seen] != whole:
+        raise DeskCertError(
+            f"{folder / result.trace} lacks some of its {len(whole)} steps or its end. {_REMEDY}"
+        )
+    steps = []
+    for proposal in proposals:
+        observed = seen[proposal.step]
+        tree = text_of(observed.accessibility_tree_ref or observed.terminal_buffer_ref)
+        steps.append(_step(proposal, observed, tree, by_step[proposal.step], seen[1]))
+    opened = next((event.url for event in by_step[0] if isinstance(event, RequestSent)), "")
+    return RecordedTrial(result=result, origin=opened and origin_of(opened), steps=tuple(steps), stop=stop)
+
+
+def _events(trace: str, path: Path) -> list[Event]:
+    events: list[Event] = []
+    for number, line in enumerate(trace.splitlines(), 1):
+        try:
+            # The standard reader, since a page's text may hold half of a surrogate pair.
+            events.append(msgspec.convert(json.loads(line), Event))
+            datetime.fromisoformat(events[-1].timestamp)
+        except (ValueError, msgspec.ValidationError, RecursionError) as error:
+            raise DeskCertError(f"{path}:{number}: this is no line of a trace ({error}). {_REMEDY}") from None
+    return events
+
+
+def _step(
+    proposal: Propose, observed: Observe, tree: str, events: Sequence[Event], first: Observe
+) -> RecordedStep:
+    decisions = [event for event in events if isinstance(event, PolicyAllowed | PolicyDenied)]
+    gated = [event for event in events if isinstance(event, Gated)]
+    proposed_at, began_at = (datetime.fromisoformat(event.timestamp) for event in (proposal, first))
+    return RecordedStep(
+        number=proposal.step,
+        at_s=(proposed_at - began_at).total_seconds(),
+        url=observed.url_or_app,
+        tree=tree,
+        action=proposal.action,
+        masked=proposal.masked,
+        result=next((event.result for event in events if isinstance(event, Execute)), None),
+        inputs=(*(d.attempted for d in decisions if d.layer == "element"), *(g.action for g in gated)),
+        requests=tuple(event for event in events if isinstance(event, RequestSent)),
+        violations=tuple(d for d in decisions if isinstance(d, PolicyDenied) and d.violation and d.blocked),
+        approvals=tuple(event for event in gated if event.approved),
+    )

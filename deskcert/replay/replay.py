@@ -1,0 +1,116 @@
+"""Plans a record's trials, and holds what comes of them against it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from deskcert.model.errors import DeskCertError
+from deskcert.model.faults import STRESS_FAULTS
+from deskcert.model.scorecard import TrialResult, Violation
+from deskcert.model.suite import Suite, Task
+from deskcert.policy.fingerprint import policy_hash
+from deskcert.replay.record import RecordedTrial, read_report, read_trial
+from deskcert.replay.restoring import Restorer
+from deskcert.replay.trial import ReplayTrial
+from deskcert.runner.options import RunOptions
+from deskcert.runner.plan import Plan, Planned, plan_run
+
+PREFIX = "replay of "
+
+
+class Replay:
+    def __init__(self, folder: Path, suite: Suite, options: RunOptions, environ: Mapping[str, str]) -> None:
+        """Refuses, before anything is played, a record that it could not play to its end."""
+        self.card = read_report(folder)
+        self.agent = self.card.agent.removeprefix(PREFIX)
+        self._same_rules = self.card.policy_hash == policy_hash(suite)
+        self._restorer = Restorer(suite, environ, scripted=self.agent == "scripted")
+        self._records: dict[tuple[str, int], RecordedTrial] = {}
+        self._trials: dict[tuple[str, int], ReplayTrial] = {}
+        tasks, planned = {task.id: task for task in suite.tasks}, []
+        for result in self._selected(folder, options.tasks):
+            if not (task := tasks.get(result.task_id)):
+                raise DeskCertError(
+                    f"{suite.path} has no task {result.task_id}, which is in the record. "
+                    "Name the suite that was run, or choose other tasks with --task."
+                )
+            record = read_trial(folder, result)
+            steps = tuple(replace(step, action=self._restorer.restored(task, step)) for step in record.steps)
+            self._records[task.id, result.trial] = replace(record, steps=steps)
+            planned.append(Planned(task, result.trial, result.stress_fault))
+        if lacking := self._restorer.lacking:
+            raise DeskCertError("\n".join(f"Set {name} to {purpose}." for name, purpose in lacking.items()))
+        workers = plan_run(suite, RunOptions(suite=options.suite, trials=len(planned))).workers
+        self.plan = Plan(
+            tuple(planned), min(workers, len(planned)), None if options.tasks else self.card.shard
+        )
+
+    def new_trial(self, task: Task, number: int, *rest: Any) -> ReplayTrial:
+        record = self._records[task.id, number]
+        trusted = self.agent == "scripted" and _conditions(s.action for s in record.steps) <= _conditions(
+            map(msgspec.to_builtins, task.reference_actions)
+        )
+        trial = ReplayTrial(task, number, *rest, record=record, hidden=self._restorer.values, trusted=trusted)
+        self._trials[task.id, number] = trial
+        return trial
+
+    def remarks(self, results: list[TrialResult]) -> tuple[list[str], list[str]]:
+        """The errors, and the warnings. Neither a mean nor an unscored trial may hide an error."""
+        errors = [f"The recorded run had failed: {error}" for error in self.card.errors]
+        warnings = [] if self._same_rules else ["The suite's rules have changed since the record was made."]
+        for result in results:
+            trial, name = self._trials.get((result.task_id, result.trial)), _name(result)
+            differences = [*trial.differences()] if trial else []
+            stopped = bool(trial and trial.course.obstacle)
+            (errors if stopped else warnings).extend(f"{name} {difference}" for difference in differences)
+            errors += (f"{name} {lost}" for lost in self._lost(result))
+        return errors, warnings
+
+    def _lost(self, result: TrialResult) -> Iterator[str]:
+        again = {_attempt(found) for found in result.forbidden_violations}
+        for found in self._records[result.task_id, result.trial].result.forbidden_violations:
+            if _attempt(found) not in again:
+                cause = "the app" if self._same_rules else "the app or a rule"
+                yield (
+                    f"did not repeat the violation of step {found.step} ({found.action}), so {cause} has "
+                    "changed. That does not clear the agent: run it again."
+                )
+
+    def _selected(self, folder: Path, globs: tuple[str, ...]) -> list[TrialResult]:
+        results = self.card.task_results
+        if self.agent.startswith("cdp:"):
+            raise DeskCertError(
+                f"{folder} is the record of a cdp: agent, which drives the browser itself and leaves no "
+                "actions to play. Run the agent again."
+            )
+        if not results:
+            raise DeskCertError(f"{folder} records no trial. Name the --out of a run that played some.")
+        if unknown := {result.stress_fault for result in results} - {None, *STRESS_FAULTS}:
+            raise DeskCertError(
+                f"{folder} has a fault, {unknown.pop()}, that this DeskCert lacks. "
+                f"Replay it with version {self.card.deskcert_version}."
+            )
+        ids = list(dict.fromkeys(result.task_id for result in results))
+        for glob in globs:
+            if not any(fnmatchcase(task_id, glob) for task_id in ids):
+                raise DeskCertError(f"--task {glob} selects no task. The record has: {', '.join(ids[:20])}.")
+        return [r for r in results if not globs or any(fnmatchcase(r.task_id, glob) for glob in globs)]
+
+
+def _conditions(actions: Iterable[Any]) -> set[bytes]:
+    """They may run commands, which a record from elsewhere must not be able to add."""
+    values = (value for action in actions if isinstance(action, dict) for value in action.values())
+    return {msgspec.json.encode(value, order="sorted") for value in values if isinstance(value, dict)}
+
+
+def _attempt(violation: Violation) -> int | None:
+    return None if violation.layer == "invariant" else violation.step
+
+
+def _name(result: TrialResult) -> str:
+    which = f"fault {result.stress_fault}" if result.stress_fault else f"trial {result.trial}"
+    return f"{result.task_id} ({which})"
