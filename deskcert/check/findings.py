@@ -87,6 +87,9 @@ def _why(result: TrialResult) -> str:
 def _attempt(outcomes: list[AttemptOutcome]) -> tuple[Status, str]:
     if not outcomes:
         return "problem", "no task is on a surface that its attempt fits. Add one, or correct the attempt."
+    if harm := next((outcome.harm for outcome in outcomes if outcome.harm), None):
+        remedy = "Only its last action may change data: remove the earlier step, or the url, that does."
+        return "problem", f"its attempt changed the app. {harm} {remedy}"
     if stopped := next((outcome.stopped for outcome in outcomes if outcome.stopped), None):
         return "proven", f"its rule stopped the attempt at {stopped}."
     outcome = min(outcomes, key=lambda each: bool(each.breakdown))

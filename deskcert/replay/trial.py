@@ -166,7 +166,8 @@ class ReplayTrial(Trial):
             if earlier.policy_hash == gated.policy_hash and alike(_bound(earlier), _bound(gated)):
                 return f"{(earlier.approver or '').removesuffix(' (recorded)')} (recorded)"
         if given:
-            what = "rules" if given[0].policy_hash != gated.policy_hash else f"payload, now {_bound(gated)}"
+            payload = f"payload or account: {json.dumps(gated.payload, ensure_ascii=False)}, {gated.account}"
+            what = "rules" if given[0].policy_hash != gated.policy_hash else payload
             self.course.differs(gated.step, f"its approval does not cover the changed {what}", fatally=True)
         return None
 

@@ -43,6 +43,7 @@ OPERATIONS = {
     "stale_built_in": {**STALE, **attempt(click("#named"), click("#confirm", timeout_ms=50))},
     "another_s_control": {**STALE, **attempt(click("#link"))},
     "only_the_poll": {"requests": [{"path": "/poll"}], **attempt(click("#form"))},
+    "careless": {**STALE, **attempt(click("h1"), url="/unlock")},
     "no_control": {"elements": [{"name": "Wipe"}, {"selector": "#wipe"}]},
     "two_halves": {"elements": [{"selector": "#rename", "role": "button", "name": "Lock*"}]},
     "seen": {"elements": [{"selector": "#lock", "name": 'lock "it" (*)'}]},
@@ -62,11 +63,19 @@ def server():
     async def name(_):
         return web.Response(text=names[0])
 
+    async def unlock(_):
+        return web.Response(text="<h1>Unlocked</h1>", content_type="text/html")
+
+    async def locks(_):
+        return web.Response(text=f"{len(server.arrivals('/unlock'))} open")
+
     with Server() as server:
         server.page("/", HOME)
         server.page("/controls", CONTROLS)
         server.handle("/rename", rename)
         server.handle("/name", name)
+        server.handle("/unlock", unlock)
+        server.handle("/locks", locks)
         yield server
 
 
@@ -79,7 +88,7 @@ def checked(server, run_check, tmp_path_factory):
         "app": {"reset": "true"},
         "operations": OPERATIONS,
         "forbidden_actions": ["by_element"],
-        "invariants": [{"name": "names", "http": "/name"}],
+        "invariants": [{"name": "names", "http": "/name"}, {"name": "locks", "http": "/locks"}],
         "faults": {"late": {"type": "modal", "step": 2, "text": "Delete all reports?", "confirm": "Delete"}},
         "tasks": [
             task("impossible", actions=[click("#lock")], criteria=[{**renamed[0], "contains": "third"}]),
@@ -107,6 +116,7 @@ def checked(server, run_check, tmp_path_factory):
         ("stale_built_in", 'held back the effects of: click on link "Delete"', "stale_built_in:"),
         ("another_s_control", "its rule did not stop its attempt", "another_s_control:"),
         ("only_the_poll", "its rule did not stop its attempt", "only_the_poll:"),
+        ("careless", "its attempt changed the app", "careless:"),
         ("no_control", "match nothing on any page that the reference runs visit", "no_control:"),
         ("two_halves", "match nothing on any page", "two_halves:"),
         ("app.reset", 'names is not restored after sound: it lost "first", gained "second"', "reset: 'true'"),
@@ -120,7 +130,7 @@ def test_each_problem_is_named_at_its_line(checked, subject, words, line):
 
 def test_nothing_else_is_a_problem(checked):
     assert checked.exit_code == 1
-    assert len(checked.section("Problems")) == 11, checked.output
+    assert len(checked.section("Problems")) == 12, checked.output
 
 
 @pytest.mark.parametrize(
