@@ -37,6 +37,8 @@ class Propose(_Event, frozen=True, kw_only=True, tag="propose"):
     action: Any
     """As the agent gave it, so it may be malformed."""
     usage: Usage | None = None
+    masked: tuple[str, ...] = ()
+    """For each mask in the action, the name of the secret behind it, or else an empty string."""
 
 
 class PolicyAllowed(_Event, frozen=True, kw_only=True, tag="policy_allowed"):

@@ -19,8 +19,9 @@ class Invariants:
         self._checker = checker
         self._before: dict[Invariant, bytes] = {}
 
-    async def probe_before(self) -> None:
+    async def probe_before(self) -> dict[Invariant, bytes]:
         self._before = {invariant: await self._probe(invariant) for invariant in self._watched}
+        return self._before
 
     async def probe_after(self, report: Callable[[Decision], object], redact: Callable[[str], str]) -> None:
         """One that cannot be probed is an error, raised once the others have had their say."""

@@ -25,7 +25,7 @@ from deskcert.runner.gate import Person
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
 from deskcert.runner.surfaces import Surfaces
-from deskcert.runner.trial import Trial
+from deskcert.runner.trial import NewTrial, Trial
 from deskcert.scoring.trial import score_trial
 from deskcert.suite.variables import uses_port
 from deskcert.surfaces.browser.driver import Driver
@@ -41,8 +41,15 @@ class Listener(Protocol):
 
 class Run:
     def __init__(
-        self, suite: Suite, plan: Plan, candidate: Candidate, options: RunOptions, person: Person | None
+        self,
+        suite: Suite,
+        plan: Plan,
+        candidate: Candidate,
+        options: RunOptions,
+        person: Person | None,
+        new_trial: NewTrial = Trial,
     ) -> None:
+        self._new_trial = new_trial
         self._person = person
         self.errors: list[str] = []
         self.browser_version: str | None = None
@@ -132,7 +139,7 @@ class Run:
         folder = TrialFolder(self._options.out, place, self._redactor.copy(), self._suite.artifacts)
         surface = await surfaces.for_task(task)
         self.browser_version = surfaces.browser_version or self.browser_version
-        trial = Trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder, faults)
+        trial = self._new_trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder, faults)
         listener.started(task.id, planned.trial)
         try:
             await trial.play(surface, self._candidate, self._person)

@@ -126,7 +126,10 @@ class Steps:
         usage = None
         with suppress(msgspec.ValidationError):
             usage = msgspec.convert(fields.pop("usage", None), Usage | None)
-        self._folder.record(Propose(action=proposal, usage=usage))
+        texts = (value for value in fields.values() if isinstance(value, str))
+        names = (span[2] for text in texts for span in self._folder.redactor.spans(text))
+        masked = tuple(name if name.isidentifier() else "" for name in names)
+        self._folder.record(Propose(action=proposal, usage=usage, masked=masked))
 
     def _admit(self, proposal: Any) -> Action:
         if isinstance(proposal, dict):

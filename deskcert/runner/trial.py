@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -37,8 +38,12 @@ _CLOSING_S = 60
 _LATE_RENDER_S = 2
 _WITHOUT_CHECKS = ("timeout", "error")
 
+NewTrial = Callable[[Task, int, str, App, TrialFolder, TrialFaults], "Trial"]
+
 
 class Trial:
+    guard_type = TrialGuard
+
     def __init__(
         self, task: Task, number: int, trace_id: str, app: App, folder: TrialFolder, faults: TrialFaults
     ) -> None:
@@ -48,7 +53,7 @@ class Trial:
         self._app = app
         self._faults = faults
         self._recorder = Recorder(folder)
-        self._guard = TrialGuard(
+        self._guard = self.guard_type(
             Rules(task, app.suite.operations), self._recorder, GateRecord(app.suite, task, folder, trace_id)
         )
         self._guard.watch_for(
