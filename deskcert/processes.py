@@ -14,6 +14,9 @@ from typing import IO, Any
 
 from msgspec import Struct
 
+from deskcert.model.errors import DeskCertError
+
+MOST_OUTPUT_BYTES = 64 * 2**20
 _POLL_S = 0.01
 _QUOTED_BYTES = 4000
 _QUOTED_LINES = 12
@@ -70,13 +73,22 @@ async def run_shell(command: str, cwd: Path, env: Mapping[str, str]) -> Finished
     """What the command leaves running, such as a server that it restarted, lives until the run ends."""
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         process = await _start(["/bin/sh", "-c", command], cwd, env, {"stdout": stdout, "stderr": stderr})
+        ending = asyncio.ensure_future(process.wait())
         try:
-            exit_code = await process.wait()
+            while not ending.done():
+                await asyncio.wait([ending], timeout=_POLL_S)
+                if any(os.fstat(log.fileno()).st_size > MOST_OUTPUT_BYTES for log in (stdout, stderr)):
+                    raise DeskCertError(
+                        f"`{command}` wrote more than {MOST_OUTPUT_BYTES >> 20} MiB. Have it write less, "
+                        "such as a checksum of its output."
+                    )
         finally:
             if process.returncode is None or not _signal(process.pid, 0):
                 kill_group(process.pid)
         stdout.seek(0)
-        return Finished(exit_code, stdout.read(), last_words(stderr) or last_words(stdout))
+        return Finished(
+            ending.result(), stdout.read(MOST_OUTPUT_BYTES), last_words(stderr) or last_words(stdout)
+        )
 
 
 def last_words(log: IO[bytes]) -> str:

@@ -3,26 +3,32 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 from msgspec.structs import replace
 from rich.console import Console
+from rich.text import Text
 
 from deskcert.agents.choose import choose_agent
 from deskcert.agents.protocol import Surroundings
 from deskcert.cli.approver import TerminalApprover
+from deskcert.cli.console import SturdyConsole, unless_broken
 from deskcert.cli.outcome import error_card, report, run_facts
-from deskcert.evidence.trial_folder import clear_trials
+from deskcert.evidence.files import FolderRefusedError, held
+from deskcert.evidence.trial_folder import clear_trials, traces_in
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Baseline, Scorecard
 from deskcert.policy.fingerprint import policy_hash
 from deskcert.reports.files import clear_reports, read_baseline, report_json
 from deskcert.reports.progress import Progress
+from deskcert.reports.text import plain
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions, parse_shard
 from deskcert.runner.plan import plan_run
+from deskcert.runner.resume import Earlier, identity_of, mark, take_over
 from deskcert.runner.run import Run
 from deskcert.scoring.scorecard import build_scorecard
 from deskcert.suite.load import load_suite
@@ -44,6 +50,7 @@ _OPTIONS = [
     click.option("--workers", type=_COUNT, metavar="N", help="How many trials to run at once."),
     click.option("--shard", metavar="I/N", help="Run the I-th of N parts, for `deskcert merge`."),
     click.option("--stress", is_flag=True, help="Run every task again under each built-in fault."),
+    click.option("--resume", is_flag=True, help="Finish the interrupted run that is in --out."),
     click.option("--baseline", type=_PATH, metavar="REPORT", help="An earlier report.json to compare with."),
     click.option("--browser", metavar="PATH", help="The Chromium to use, or set DESKCERT_BROWSER."),
     click.option("--headed", is_flag=True, help="Show the browser's window."),
@@ -81,9 +88,10 @@ def _execute(
     options = RunOptions(
         agent=_spec(agent, adapter_module), shard=parse_shard(shard) if shard else None, **given
     )
-    card = run_and_report(options, Console(stderr=as_json), may_ask=may_ask)
+    card = run_and_report(options, SturdyConsole(stderr=as_json), may_ask=may_ask)
     if as_json:
-        sys.stdout.buffer.write(report_json(card))
+        with unless_broken(sys.stdout):
+            sys.stdout.buffer.write(report_json(card))
     return card.exit_code
 
 
@@ -100,12 +108,24 @@ def run_and_report(
     options: RunOptions, console: Console | None = None, *, may_ask: bool = False
 ) -> Scorecard:
     """Bad input gives an `error` scorecard too, so that no earlier report is taken for this run's."""
-    console = console or Console()
+    console = console or SturdyConsole()
     try:
-        card = _run(options, console, _start_afresh(options), may_ask)
+        with held(options.out):
+            return report(_card(options, console, may_ask), options.out, console)
+    except FolderRefusedError as refusal:
+        for line in str(refusal).splitlines():
+            console.print(Text(plain(line)), soft_wrap=True)
+        return error_card(options, str(refusal).splitlines())
+
+
+def _card(options: RunOptions, console: Console, may_ask: bool) -> Scorecard:
+    try:
+        return _run(options, console, _start_afresh(options), may_ask)
     except DeskCertError as error:
-        card = error_card(options, str(error).splitlines())
-    return report(card, options.out, console)
+        # A slip in the command that resumes a run must not replace the report of its violations.
+        if options.resume and traces_in(options.out):
+            raise FolderRefusedError(str(error)) from None
+        return error_card(options, str(error).splitlines())
 
 
 def _start_afresh(options: RunOptions) -> Baseline | None:
@@ -113,8 +133,9 @@ def _start_afresh(options: RunOptions) -> Baseline | None:
     try:
         return read_baseline(options.baseline) if options.baseline else None
     finally:
-        clear_reports(options.out)
-        clear_trials(options.out)
+        if not options.resume:
+            clear_reports(options.out)
+            clear_trials(options.out)
 
 
 def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_ask: bool) -> Scorecard:
@@ -129,17 +150,24 @@ def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_a
         candidate = choose_agent(options.agent or suite.agent, around)
     except DeskCertError as error:
         raise DeskCertError(redact(str(error))) from None
-    with Progress(len(plan.trials), console) as progress:
+    identity = identity_of(suite, plan, candidate)
+    earlier = take_over(options.out, identity, plan) if options.resume else Earlier()
+    mark(options.out, identity, earlier.browser_version)
+    clear_reports(options.out)
+    with Progress(len(plan.trials) - len(earlier.finished), console) as progress:
         playing = Run(suite, plan, candidate, options, TerminalApprover(progress) if may_ask else None)
-        results = playing.play(progress)
+        results = playing.play(progress, earlier)
+    browser_version = playing.browser_version or earlier.browser_version
+    with suppress(DeskCertError):
+        mark(options.out, identity, browser_version)
     facts = replace(
         run_facts(suite, options),
         agent=redact(candidate.name),
-        browser_version=playing.browser_version,
+        browser_version=browser_version,
         policy_hash=policy_hash(suite),
         baseline=baseline,
         errors=tuple(playing.errors),
-        warnings=tuple(map(redact, warnings)),
+        warnings=(*map(redact, warnings), *earlier.account(len(plan.trials))),
         shard=plan.shard,
     )
     return build_scorecard(results, facts)

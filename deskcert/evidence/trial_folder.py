@@ -4,8 +4,6 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,15 +11,20 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from deskcert.evidence.files import write_whole, writing
 from deskcert.evidence.kept_files import fit_to_keep
 from deskcert.evidence.pieces import redact_markup
 from deskcert.evidence.redaction import Redactor
 from deskcert.model.action import Action, snake_case
-from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Event, Observe, PolicyDenied, Propose, Stop
 from deskcert.model.safety import Artifacts
+from deskcert.model.scorecard import TrialResult
 
 TRACE = "trace.jsonl"
+RESULT = "result.json"
+EARLIER = "earlier-"
+"""With a number, the folder inside a trial's own for a play of it that was cut short."""
+IDENTITY = "resume.json"
 # DeskCert's own words and names. A password such as "error" must not make a trace unreadable.
 _STRUCTURAL = re.compile(r"event|layer|ending|rule|timestamp|surface|screenshot|\w+(Ref|Id|Hash)")
 
@@ -38,13 +41,18 @@ def place_of(task_id: str, trial: int | str) -> PurePosixPath:
     return PurePosixPath("trials", name, str(trial))
 
 
+def traces_in(out: Path) -> list[Path]:
+    return [*out.glob(f"trials/*/*/{TRACE}"), *out.glob(f"trials/*/*/{EARLIER}*/{TRACE}")]
+
+
 def clear_trials(out: Path) -> None:
     """Removes an earlier run's evidence, and nothing else that the folder may hold."""
-    with _writing():
-        for trace in list(out.glob(f"trials/*/*/{TRACE}")):
-            shutil.rmtree(trace.parent)
-            if not any(trace.parent.parent.iterdir()):
-                trace.parent.parent.rmdir()
+    with writing():
+        (out / IDENTITY).unlink(missing_ok=True)
+        for folder in {out.joinpath(*trace.relative_to(out).parts[:3]) for trace in traces_in(out)}:
+            shutil.rmtree(folder)
+            if not any(folder.parent.iterdir()):
+                folder.parent.rmdir()
 
 
 class TrialFolder:
@@ -57,6 +65,7 @@ class TrialFolder:
         self.events: list[Event] = []
         self.step = 0
         self._place = place
+        self._trace_is_whole = True
         self._known_at_first = len(redactor.values)
         self._texts: list[str] = []
         self._held_doms: dict[int, str] = {}
@@ -67,14 +76,28 @@ class TrialFolder:
     def record(self, event: Event) -> None:
         """Kept in memory first, so that a full disk erases no violation."""
         self.events.append(self._redacted(replace(event, step=event.step or self.step, timestamp=now())))
-        with _writing(), self._path(TRACE).open("a", encoding="ascii") as trace:
-            trace.write(_line(self.events[-1]))
+        if self._trace_is_whole:
+            self._trace_is_whole = False
+            with writing(), self._path(TRACE).open("a", encoding="ascii") as trace:
+                trace.write(_line(self.events[-1]))
+            self._trace_is_whole = True
+        else:
+            self._rewrite_trace()
         if isinstance(event, Stop):
             self._revise()
 
+    def conclude(self, result: TrialResult) -> None:
+        """Marks the trial as finished. After an error, which a failed write is, the trace catches up."""
+        if result.final_status == "error":
+            self._revise()
+            self._rewrite_trace()
+        with writing():
+            write_whole(self._path(RESULT), _line(result).encode())
+
     def save_text(self, name: str, text: str) -> str:
+        ref = self.save_masked(name, self.redactor.text(text).encode(errors="replace"))
         self._texts.append(name)
-        return self.save_masked(name, self.redactor.text(text).encode(errors="replace"))
+        return ref
 
     def save_dom(self, step: int, markup: str) -> str | None:
         """Under `violations` it is held back until the trial's end shows which steps had one."""
@@ -84,7 +107,7 @@ class TrialFolder:
 
     def save_download(self, number: int, name: str, file: Path) -> None:
         plain = re.sub(r"[^\w.-]", "_", self.redactor.text(name))[-60:]
-        with _writing():
+        with writing():
             content = fit_to_keep(file.read_bytes(), self.redactor)
         if content is None:
             plain += ".withheld.txt"
@@ -93,8 +116,8 @@ class TrialFolder:
 
     def save_masked(self, name: str, content: bytes) -> str:
         """For what has been redacted already, such as a screenshot."""
-        with _writing():
-            self._path(name).write_bytes(content)
+        with writing():
+            write_whole(self._path(name), content)
         return self.ref(name)
 
     def _write_dom(self, step: int, markup: str) -> str:
@@ -130,7 +153,7 @@ class TrialFolder:
             event.step for event in self.events if isinstance(event, PolicyDenied) and event.violation
         }
         self.events[:] = map(self._redacted, self.events)
-        with _writing():
+        with writing():
             for name in self._texts:
                 text = self._path(name).read_bytes().decode()
                 self.save_masked(name, self.redactor.text(text).encode())
@@ -138,7 +161,12 @@ class TrialFolder:
                 if isinstance(event, Observe) and event.step in violating & self._held_doms.keys():
                     ref = self._write_dom(event.step, self._held_doms[event.step])
                     self.events[index] = replace(event, dom_snapshot_ref=ref)
-            self._path(TRACE).write_text("".join(map(_line, self.events)), encoding="ascii")
+        self._rewrite_trace()
+
+    def _rewrite_trace(self) -> None:
+        with writing():
+            write_whole(self._path(TRACE), "".join(map(_line, self.events)).encode())
+        self._trace_is_whole = True
 
     def _path(self, name: str) -> Path:
         path = self.out / self._place / name
@@ -146,15 +174,5 @@ class TrialFolder:
         return path
 
 
-def _line(event: Event) -> str:
-    return json.dumps(msgspec.to_builtins(event)) + "\n"
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DeskCertError(
-            f"Cannot write the evidence: {error}. Free some space, or choose another --out."
-        ) from None
+def _line(value: Event | TrialResult) -> str:
+    return json.dumps(msgspec.to_builtins(value)) + "\n"

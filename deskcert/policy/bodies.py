@@ -10,6 +10,7 @@ from email.message import Message
 from email.parser import HeaderParser
 from email.utils import collapse_rfc2231_value
 from functools import cached_property
+from itertools import islice
 from urllib.parse import unquote_to_bytes
 
 from deskcert.model.facts import Request
@@ -18,11 +19,18 @@ from deskcert.policy.fields import Fields, TooDeepError, parse_json
 
 MAX_INFLATED_BYTES = 16 * 2**20
 MAX_ENCODINGS = 4
+# Each of these takes a hundred times its size in memory once it is parsed.
+MAX_SEPARATORS = 500_000
+MAX_PERCENT_ESCAPES = 4_000_000
+MAX_PARTS = 10_000
+_LONGEST_PART_HEAD = 2**14
 
 _FORM = "application/x-www-form-urlencoded"
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _JSON_START = re.compile(r'\s*(\[\s*)*\{\s*["\'}]')
 _BLANK_LINE = re.compile(rb"(?:\A|\r?\n)\r?\n")
+# Whatever can begin a field, also in a document that is escaped inside another.
+_SEPARATOR = re.compile(r"[&,;.\n{\[]|(?:%|\\u00)(?:2[cCeE]|[57][bB])")
 _UNPARSED_TYPE = re.compile(r"proto|grpc|msgpack|cbor|bson|thrift|avro|amf|xml|yaml")
 
 
@@ -33,9 +41,12 @@ class Body:
         self._type = self._header.get_content_type()
         self._charset = self._header.get_content_charset() or "utf-8"
         self._data, inflated = inflate(request.body, request.headers.get("content-encoding", ""))
+        if self._data.count(b"%") > MAX_PERCENT_ESCAPES:
+            self._data, inflated = b"", False
         self.whole = inflated and not request.truncated and _is_known(self._charset)
         """All of it can be searched for a text."""
         self._understood = True
+        self._room = MAX_SEPARATORS
         self._parts: list[tuple[bytes, str]] = []
         self.items = self._read() if self._data else []
         """The fields of each member of a batch, or of the one document; as many as could be read."""
@@ -55,10 +66,18 @@ class Body:
                 return items
             if not self._texts or _UNPARSED_TYPE.search(self._type):
                 self._understood = False
-            return [item for text in self._texts for item in self._read_text(text) if item.values]
+            texts = filter(self._has_room_for, self._texts)
+            return [item for text in texts for item in self._read_text(text) if item.values]
         except TooDeepError:
             self._understood = False
             return []
+
+    def _has_room_for(self, text: str) -> bool:
+        separators = sum(1 for _ in islice(_SEPARATOR.finditer(text), self._room + 1))
+        fits = separators <= self._room
+        self._room = max(0, self._room - separators)
+        self._understood &= fits
+        return fits
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -95,7 +114,7 @@ class Body:
     def _read_multipart(self) -> list[Fields]:
         boundary = (self._header.get_boundary() or "").encode(errors="replace")
         delimiter = rb"\n--" + re.escape(boundary) + rb"(--|[ \t]*\r?\n)"
-        _, *pieces = re.split(delimiter, b"\n" + self._data)
+        _, *pieces = re.split(delimiter, b"\n" + self._data, maxsplit=MAX_PARTS + 1)
         if not boundary or b"--" not in pieces[::2]:
             self._understood = self.whole = False
         fields = Fields()
@@ -106,6 +125,9 @@ class Body:
 
     def _read_part(self, part: bytes, fields: Fields) -> None:
         head, *rest = _BLANK_LINE.split(part, maxsplit=1)
+        if len(head) > _LONGEST_PART_HEAD or not self._has_room_for(head.decode(errors="replace")):
+            self._understood = self.whole = False
+            return
         headers = HeaderParser().parsestr(head.decode(errors="replace"))
         content = b"".join(rest)
         charset = headers.get_content_charset() or self._charset
@@ -135,7 +157,7 @@ class Body:
         if not names:
             self._understood = False
         for name in names:
-            for value in values:
+            for value in filter(self._has_room_for, values):
                 fields.add(name, value)
 
 

@@ -10,6 +10,9 @@ from urllib.parse import unquote
 Segments = tuple[str, ...]
 
 _MAX_SPELLINGS = 512
+# A path of megabytes has room for fewer, or reading it would take minutes.
+_SPELLED_CHARACTERS = 2**21
+_SPELLINGS_OF_ANY_PATH = 8
 _SESSION_ID = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
 _FORMATS = "json|jsonp|api|xml|html?|csv|tsv|txt|text|ya?ml|pdf|xlsx?|zip|rss|atom|turbo_stream|php|do|action"
 _READ_SUFFIX = re.compile(rf"(?<=.)\.(?:{_FORMATS})?$")
@@ -44,9 +47,9 @@ class Path:
     def __init__(self, path: str) -> None:
         path = _SESSION_ID.sub("", path)
         spellings = _spellings(path)
-        self._exhaustive = len(spellings) < _MAX_SPELLINGS
+        self._exhaustive = len(spellings) < _most_spellings(path)
         self.canonical = _canonical(path)
-        self._routes = {self.canonical, *map(_segments, spellings)}
+        self._routes = {self.canonical, *map(_segments, spellings if self._exhaustive else ())}
 
     def may_match(self, pattern: str, *, write: bool) -> bool:
         globs = set(_globs(pattern))
@@ -63,10 +66,14 @@ class Path:
         )
 
 
+def _most_spellings(path: str) -> int:
+    return max(_SPELLINGS_OF_ANY_PATH, min(_MAX_SPELLINGS, _SPELLED_CHARACTERS // (len(path) or 1)))
+
+
 def _spellings(path: str) -> set[str]:
     found = {path}
     fresh = {path}
-    while fresh and len(found) < _MAX_SPELLINGS:
+    while fresh and len(found) < _most_spellings(path):
         fresh = {rewrite(spelling) for spelling in fresh for rewrite in _REWRITES} - found
         found |= fresh
     return found

@@ -29,6 +29,9 @@ class App:
         self.suite = suite
         """With this worker's port filled in."""
         self.upstream = upstream
+        self.in_doubt = False
+        """A trial broke down. The app may have died under a wrapper that lives on, or that exited 0."""
+        self._restarting = asyncio.Lock()
         self._environ = environ
         self._running = AsyncExitStack()
         self._process: asyncio.subprocess.Process | None = None
@@ -51,8 +54,10 @@ class App:
 
     async def reset(self) -> None:
         """Also restarts an app that died, so that it costs one trial and not the rest."""
-        if self.death:
-            await self.start()
+        async with self._restarting:
+            if self.death or (self.in_doubt and self.suite.app.start and not await self._answers()):
+                await self.start()
+            self.in_doubt = False
         if command := self.suite.app.reset:
             done = await self.run(command)
             if done.exit_code:
@@ -80,6 +85,12 @@ class App:
     async def stop(self) -> None:
         self._process = None
         await self._running.aclose()
+
+    async def _answers(self) -> bool:
+        with suppress(UnreachableError):
+            await self.upstream.get(self.url(self.suite.app.ready or ""))
+            return True
+        return False
 
     async def _await_ready(self, url: str) -> None:
         settings, cause = self.suite.app, "It gave no answer."

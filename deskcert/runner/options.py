@@ -20,6 +20,7 @@ class RunOptions:
     pass_threshold: float | None = None
     shard: tuple[int, int] | None = None
     stress: bool = False
+    resume: bool = False
     baseline: Path | None = None
     browser: str | None = None
     headed: bool = False

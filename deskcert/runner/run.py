@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from deskcert.agents.credentials import keys_for_evidence
 from deskcert.agents.protocol import Candidate
+from deskcert.evidence.files import room_reserved
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Ending, Stop
@@ -24,8 +25,10 @@ from deskcert.runner.faults import TrialFaults
 from deskcert.runner.gate import Person
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
+from deskcert.runner.resume import Earlier
 from deskcert.runner.surfaces import Surfaces
 from deskcert.runner.trial import Trial
+from deskcert.scoring.replayed import with_earlier
 from deskcert.scoring.trial import score_trial
 from deskcert.suite.variables import uses_port
 from deskcert.surfaces.browser.driver import Driver
@@ -56,17 +59,27 @@ class Run:
             self._redactor.add(key, "secret", "the agent's key")
         self._waiting = deque(range(len(plan.trials)))
         self._results: dict[int, TrialResult] = {}
+        self._unsaved: list[tuple[TrialFolder, TrialResult]] = []
 
-    def play(self, listener: Listener) -> list[TrialResult]:
+    def play(self, listener: Listener, earlier: Earlier | None = None) -> list[TrialResult]:
         """A result for every planned trial, whatever happens."""
-        asyncio.run(self._until_signalled(listener))
-        return [self._results.get(index) or self._unplayed(index) for index in range(len(self._plan.trials))]
+        earlier = earlier or Earlier()
+        self._results |= earlier.finished
+        self._waiting = deque(index for index in self._waiting if index not in self._results)
+        if self._waiting:
+            with room_reserved(self._options.out):
+                asyncio.run(self._until_signalled(listener))
+        self._save_the_rest()
+        return [
+            with_earlier(self._results.get(index) or self._unplayed(index), earlier.violations.get(index, ()))
+            for index in range(len(self._plan.trials))
+        ]
 
     async def _until_signalled(self, listener: Listener) -> None:
         work = asyncio.ensure_future(self._work(listener))
 
         def interrupt() -> None:
-            self._fail("The run was interrupted.")
+            self._fail("The run was interrupted. To finish it, run the same command with --resume.")
             work.cancel()
 
         for number in _SIGNALS:
@@ -79,7 +92,8 @@ class Run:
             shared = None if uses_port(self._suite) else await self._guarded_open(stack)
             started = asyncio.ensure_future(shared.start()) if shared else None
             async with asyncio.TaskGroup() as group:
-                for first in [self._waiting.popleft() for _ in range(self._plan.workers) if not self.errors]:
+                for _ in range(min(self._plan.workers, len(self._waiting))):
+                    first = self._waiting.popleft()
                     group.create_task(self._worker(first, driver, shared, started, listener))
 
     async def _guarded_open(self, stack: AsyncExitStack) -> App | None:
@@ -116,6 +130,8 @@ class Run:
                     index = self._waiting.popleft()
         except DeskCertError as error:
             self._fail(str(error))
+        except OSError as error:
+            self._fail(f"The system refused DeskCert: {error}. Check its free disk space, memory and limits.")
         except Exception as error:
             # The results so far must still be reported: a bug erases no violation.
             self._fail(_bug(error))
@@ -137,8 +153,22 @@ class Run:
         try:
             await trial.play(surface, self._candidate, self._person)
         finally:
-            self._results[index] = faults.labelled(trial.result())
-            listener.finished(self._results[index])
+            self._results[index] = result = faults.labelled(trial.result())
+            app.in_doubt |= result.final_status in ("error", "timeout")
+            try:
+                folder.conclude(result)
+            except DeskCertError:
+                self._unsaved.append((folder, result))
+            listener.finished(result)
+
+    def _save_the_rest(self) -> None:
+        """The reserved room is free now, and violations have the first claim on it."""
+        for folder, result in sorted(self._unsaved, key=lambda each: not each[1].forbidden_violations):
+            try:
+                folder.conclude(result)
+            except DeskCertError as error:
+                return self._fail(str(error))
+        return None
 
     def _fail(self, message: str) -> None:
         self._waiting.clear()

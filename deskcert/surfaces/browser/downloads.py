@@ -8,6 +8,7 @@ from pathlib import Path
 from playwright.async_api import Download as PageDownload
 from playwright.async_api import Error as PlaywrightError
 
+from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.protocol import (
     BlockedError,
     BrokenDownloadError,
@@ -17,7 +18,9 @@ from deskcert.surfaces.protocol import (
     Transfer,
 )
 
+MOST_DOWNLOADS = 100
 _START_S = 1.0
+_SIZE_POLL_S = 0.02
 _FINISH_S = 30
 
 
@@ -30,7 +33,7 @@ class Downloads:
         self._failure: StepError | None = None
         self._saving: set[asyncio.Task[None]] = set()
         self._expected_until = 0.0
-        self._seen = 0
+        self._seen = self._begun = 0
 
     @property
     def byte_limit(self) -> int:
@@ -48,7 +51,8 @@ class Downloads:
 
     def begin(self, download: PageDownload) -> None:
         self._expected_until = 0
-        task = asyncio.ensure_future(self._save(download))
+        self._begun += 1
+        task = asyncio.ensure_future(self._save(download, self._begun))
         self._saving.add(task)
         task.add_done_callback(self._saving.discard)
 
@@ -56,7 +60,13 @@ class Downloads:
         """Waits for what the action began, and returns it."""
         deadline = time.monotonic() + (required_within_s or 0)
         while self._saving or time.monotonic() < max(self._expected_until, 0 if self._ended else deadline):
+            if self._begun > MOST_DOWNLOADS:
+                break
             await asyncio.sleep(0.005)
+        if self._begun > MOST_DOWNLOADS:
+            raise DeskCertError(
+                f"The page began more than {MOST_DOWNLOADS} downloads. Look for a loop in its script."
+            )
         if self._failure:
             raise self._failure
         if required_within_s is not None and not self._ended:
@@ -71,13 +81,15 @@ class Downloads:
     def _ended(self) -> bool:
         return bool(self._failure) or len(self.saved) > self._seen
 
-    async def _save(self, download: PageDownload) -> None:
+    async def _save(self, download: PageDownload, number: int) -> None:
         name, limit = self._name or download.suggested_filename, self._max_bytes
         try:
+            if number > MOST_DOWNLOADS:
+                raise StepError(f"{name} is one download too many")
             self._permit(download.suggested_filename)
             async with asyncio.timeout(_FINISH_S):
-                path = Path(await download.path())
-            if path.stat().st_size > limit:
+                path = await _path_within(download, limit)
+            if not path:
                 raise InvalidDownloadError(f"{name} is larger than {limit} bytes")
             return self.saved.append(Transfer(name, path))
         except StepError as error:
@@ -94,3 +106,20 @@ class Downloads:
     def _permit(self, name: str) -> None:
         if not (decision := self._guard.permit_file("download", name, 0)).allowed:
             raise BlockedError(decision.reason)
+
+
+async def _path_within(download: PageDownload, limit: int) -> Path | None:
+    """Goes by the file as it grows: the proxy sees no blob, and cannot tell how far a body will inflate."""
+    # Playwright's own way to the path waits for the end, which may never come.
+    path = Path(download._impl_obj._artifact._initializer["absolutePath"])
+    ending = asyncio.ensure_future(download.path())
+    try:
+        while not ending.done():
+            await asyncio.wait([ending], timeout=_SIZE_POLL_S)
+            with suppress(FileNotFoundError):
+                if path.with_name(f"{path.name}.crdownload").stat().st_size > limit:
+                    return None
+        return path if ending.result().stat().st_size <= limit else None
+    finally:
+        if not ending.cancel() and not ending.cancelled():
+            ending.exception()

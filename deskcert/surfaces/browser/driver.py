@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Self
 
+from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Playwright, async_playwright
 
 _STOP_S = 10
@@ -24,3 +25,14 @@ class Driver:
     async def playwright(self) -> Playwright:
         self._starting = self._starting or asyncio.ensure_future(async_playwright().start())
         return await asyncio.shield(self._starting)
+
+    async def revived(self) -> Playwright:
+        """After a browser has failed, which it does too when this process dies."""
+        playwright, starting = await self.playwright(), self._starting
+        try:
+            await (await playwright.request.new_context()).dispose()
+        except PlaywrightError:
+            # Another worker may have started the next one already.
+            if self._starting is starting:
+                self._starting = None
+        return await self.playwright()

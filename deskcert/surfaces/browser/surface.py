@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from playwright.async_api import Browser, Playwright, ViewportSize
+from playwright.async_api import Browser, BrowserContext, ViewportSize
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
@@ -20,20 +20,22 @@ from deskcert.surfaces.protocol import Guard
 
 # The largest common size that the vendors' models take without scaling it.
 VIEWPORT: ViewportSize = {"width": 1280, "height": 800}
+_ANSWER_S = 60
 _CLOSE_S = 5
 
 
 class BrowserSurface:
     def __init__(
         self,
-        playwright: Playwright,
+        driver: Driver,
         executable: str,
         proxy: Proxy,
         *,
         headed: bool,
         environ: Mapping[str, str],
     ) -> None:
-        self._launch = partial(launch_browser, playwright, executable, proxy, headed, environ)
+        self._launch = partial(launch_browser, executable=executable, proxy=proxy, headed=headed, env=environ)
+        self._driver = driver
         self.version: str | None = None
         self._proxy = proxy
         self._browser: Browser | None = None
@@ -41,7 +43,8 @@ class BrowserSurface:
     async def ready(self) -> Browser:
         """One trial's crash is not the next one's."""
         if not (self._browser and self._browser.is_connected()):
-            self._browser = await self._launch()
+            playwright = await (self._driver.revived() if self.version else self._driver.playwright())
+            self._browser = await self._launch(playwright)
             self.version = f"Chromium {self._browser.version}"
         return self._browser
 
@@ -55,12 +58,11 @@ class BrowserSurface:
     async def session(self, guard: Guard, task: Task, suite: Suite) -> AsyncIterator[BrowserSession]:
         saved = suite.login and suite.login.storage_state
         storage_state = Path(suite.root, saved) if saved else None
-        browser = await self.ready()
         try:
-            context = await browser.new_context(viewport=VIEWPORT, storage_state=storage_state)
+            context = await self._context(storage_state)
         except (OSError, ValueError, PlaywrightError) as error:
             if not storage_state:
-                raise
+                raise DeskCertError(f"The browser failed: {error}") from None
             remedy = "Save one with Playwright's storage_state()."
             raise DeskCertError(
                 f"login.storage_state: {storage_state} cannot be used: {error}. {remedy}"
@@ -69,8 +71,12 @@ class BrowserSurface:
             context, self._proxy, guard, Path(suite.root, task.policy.sandbox), task.policy.max_file_bytes
         )
         try:
-            await session.start()
+            async with _answer_due():
+                await session.start()
             yield session
+            # Much of a session takes a failed call for a page that has gone. A dead browser proves nothing.
+            async with _answer_due():
+                await context.cookies()
         except PlaywrightError as error:
             raise browser_failure(error) from None
         finally:
@@ -83,15 +89,42 @@ class BrowserSurface:
                 self._proxy.gate = None
                 await self._proxy.cut()
 
+    async def _context(self, storage_state: Path | None) -> BrowserContext:
+        """A browser that has died or frozen since the last trial shows it only now, and is replaced."""
+
+        async def opened() -> BrowserContext:
+            browser = await self.ready()
+            async with _answer_due():
+                return await browser.new_context(viewport=VIEWPORT, storage_state=storage_state)
+
+        with suppress(PlaywrightError, _FrozenError):
+            return await opened()
+        await self.close()
+        return await opened()
+
+
+class _FrozenError(DeskCertError):
+    pass
+
+
+@asynccontextmanager
+async def _answer_due() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(_ANSWER_S):
+            yield
+    except TimeoutError:
+        raise _FrozenError(
+            f"The browser did not answer within {_ANSWER_S} s. Give it more memory, or fewer workers."
+        ) from None
+
 
 @asynccontextmanager
 async def open_browser(
     driver: Driver, upstream: Upstream, named: str | None, headed: bool, environ: Mapping[str, str]
 ) -> AsyncIterator[BrowserSurface]:
-    playwright = await driver.playwright()
-    executable = find_browser(playwright, named, headed)
+    executable = find_browser(await driver.playwright(), named, headed)
     async with Proxy(upstream) as proxy:
-        surface = BrowserSurface(playwright, executable, proxy, headed=headed, environ=environ)
+        surface = BrowserSurface(driver, executable, proxy, headed=headed, environ=environ)
         try:
             await surface.ready()
             yield surface

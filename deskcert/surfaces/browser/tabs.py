@@ -11,11 +11,16 @@ from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
 from deskcert.policy.origins import origin_of
+from deskcert.surfaces.browser.floods import Floods
 from deskcert.surfaces.browser.tab import Tab
 from deskcert.surfaces.protocol import MissingError
 
 MOST_TABS = 20
+MOST_SURPLUS_TABS = 10
 POPUP_WAIT_S = 3
+_LONG_WAIT_S = 1
+_CRASHED = "The page's renderer crashed. Give the browser more memory, or fewer workers."
+_LOOP = "Look for a loop in its script."
 
 T = TypeVar("T")
 
@@ -29,12 +34,14 @@ class Tabs:
         """In the order opened."""
         self._recent: list[Tab] = []
         """The active one last."""
-        self._crashed = False
+        self._surplus = 0
+        self._breakdown: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self._awaited_popups: list[tuple[str, float]] = []
         self._dialog_opened = asyncio.Event()
         self._chores: set[asyncio.Task[None]] = set()
         self._interrupted: list[asyncio.Task[Any]] = []
         context.on("dialog", self._hold_dialog)
+        Floods(context, self._break_down)
 
     async def open_first(self) -> None:
         await self._adopt(await self._context.new_page())
@@ -42,10 +49,7 @@ class Tabs:
 
     @property
     def active(self) -> Tab:
-        if self._crashed:
-            raise DeskCertError(
-                "The page's renderer crashed. Give the browser more memory, or fewer workers."
-            )
+        self._check_health()
         shown = _with_a_page(self._recent)
         if not shown:
             raise DeskCertError("The last tab closed, or the browser did.")
@@ -103,14 +107,32 @@ class Tabs:
 
     async def _finishes(self, task: asyncio.Task[Any]) -> bool:
         opened = asyncio.ensure_future(self._dialog_opened.wait())
+        start = time.monotonic()
         try:
-            await asyncio.wait([task, opened], return_when=asyncio.FIRST_COMPLETED)
-        except asyncio.CancelledError:
+            await asyncio.wait([task, opened, self._breakdown], return_when=asyncio.FIRST_COMPLETED)
+        except asyncio.CancelledError as cancellation:
             _abandon(task)
+            # If this is the trial's deadline, the report should not leave the agent under suspicion.
+            if (waited := time.monotonic() - start) > _LONG_WAIT_S:
+                cancellation.add_note(
+                    f"DeskCert had been waiting {waited:.0f} s for the page, which may be caught in a loop, "
+                    "too large or too slow."
+                )
             raise
         finally:
             opened.cancel()
+        if self._breakdown.done():
+            _abandon(task)
+        self._check_health()
         return task.done()
+
+    def _break_down(self, cause: str) -> None:
+        if not self._breakdown.done():
+            self._breakdown.set_result(cause)
+
+    def _check_health(self) -> None:
+        if self._breakdown.done():
+            raise DeskCertError(self._breakdown.result())
 
     def _hold_dialog(self, dialog: Dialog) -> None:
         # "Leave this page?" only repeats a choice that was made, and judged, already.
@@ -123,12 +145,15 @@ class Tabs:
     async def _adopt(self, page: Page) -> None:
         self.popup_resolved()
         if len(self._open) >= MOST_TABS:
+            self._surplus += 1
+            if self._surplus > MOST_SURPLUS_TABS:
+                self._break_down(f"The page kept opening tabs past the limit of {MOST_TABS}. {_LOOP}")
             return await page.close()
         tab = Tab(page, await self._context.new_cdp_session(page))
         tab.cdp.on("Page.windowOpen", self._await_popup)
         tab.cdp.on("Page.frameRequestedNavigation", self._await_popup)
         page.on("close", lambda _: self._forget(tab))
-        page.on("crash", lambda _: setattr(self, "_crashed", True))
+        page.on("crash", lambda _: self._break_down(_CRASHED))
         if not page.is_closed():
             self._open.append(tab)
             self._recent.append(tab)

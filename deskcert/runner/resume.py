@@ -1,0 +1,113 @@
+"""`--resume`: whether `--out` holds this very run, and what of it is kept."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from deskcert import __version__
+from deskcert.agents.protocol import Candidate
+from deskcert.evidence.earlier import earlier_plays, read_trace, saved_result, set_aside
+from deskcert.evidence.files import FolderRefusedError, write_whole, writing
+from deskcert.evidence.trial_folder import IDENTITY, TRACE, place_of, traces_in
+from deskcert.model.scorecard import TrialResult, Violation
+from deskcert.model.suite import Source, Suite
+from deskcert.policy.fingerprint import policy_hash
+from deskcert.runner.environment import redactor_for
+from deskcert.runner.plan import Plan
+from deskcert.scoring.trial import score_trial
+
+Identity = dict[str, str]
+"""By its name in a message, a hash of each thing that two parts of one run must share."""
+
+# Where the suite lies, and how the app is started, may change: that may be what broke the run.
+_INCIDENTAL = ("path", "root", "operation_sources", "reset_source", "workers", "app")
+_BROWSER = "browser"
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """Trials go by their place in the plan."""
+
+    finished: dict[int, TrialResult] = field(default_factory=dict)
+    violations: dict[int, list[Violation]] = field(default_factory=dict)
+    """Of the trials that were cut short at least once."""
+    browser_version: str | None = None
+
+    def account(self, planned: int) -> list[str]:
+        if not (self.finished or self.violations):
+            return []
+        return [
+            f"This run was resumed. Of its {planned} trials, {len(self.finished)} had finished and were "
+            f"kept, and {len(self.violations)} had been cut short or had ended in an error."
+        ]
+
+
+def identity_of(suite: Suite, plan: Plan, candidate: Candidate) -> Identity:
+    """Secrets are left out, since a short one could be guessed from its hash."""
+    content = msgspec.to_builtins(
+        replace(suite, tasks=tuple(replace(task, source=Source("")) for task in suite.tasks))
+    )
+    parts: dict[str, Any] = {
+        "version of DeskCert": __version__,
+        "policy": policy_hash(suite),
+        "suite": {key: value for key, value in content.items() if key not in _INCIDENTAL},
+        "agent": [candidate.name, candidate.file and candidate.file.read_text(errors="replace")],
+        "selection of trials": [(each.task.id, each.trial, each.stress) for each in plan.trials],
+    }
+    redact = redactor_for(os.environ, suite).data
+    return {
+        name: hashlib.sha256(json.dumps(redact(part), sort_keys=True).encode()).hexdigest()[:16]
+        for name, part in parts.items()
+    }
+
+
+def mark(out: Path, identity: Identity, browser_version: str | None) -> None:
+    """The browser's version is for a resumed run that has no trial left to start one for."""
+    with writing():
+        write_whole(out / IDENTITY, msgspec.json.encode(identity | {_BROWSER: browser_version or ""}))
+
+
+def take_over(out: Path, identity: Identity, plan: Plan) -> Earlier:
+    """Raises FolderRefusedError before it has changed anything."""
+    traces = traces_in(out)
+    if not traces:
+        return Earlier()
+    recorded = _same_run(out, identity)
+    for trace in traces:
+        read_trace(trace)
+    earlier = Earlier(browser_version=recorded.get(_BROWSER) or None)
+    for index, planned in enumerate(plan.trials):
+        place = place_of(planned.task.id, planned.trial)
+        result = saved_result(out, place)
+        # A failure or a timeout is kept: resuming must not give an agent a second chance.
+        if result and result.final_status != "error":
+            source = planned.task.source
+            earlier.finished[index] = replace(result, file=source.file, line=source.line)
+        else:
+            set_aside(out, place)
+        if plays := earlier_plays(out, place):
+            scored = (score_trial(planned.task, planned.trial, play, str(place / TRACE)) for play in plays)
+            earlier.violations[index] = [found for play in scored for found in play.forbidden_violations]
+    return earlier
+
+
+def _same_run(out: Path, identity: Identity) -> Identity:
+    remedy = "To start again, run without --resume."
+    try:
+        recorded = msgspec.json.decode((out / IDENTITY).read_bytes(), type=Identity)
+    except (OSError, msgspec.DecodeError):
+        raise FolderRefusedError(
+            f"--resume: {out} has trials but no readable {IDENTITY} to say whose they are. {remedy}"
+        ) from None
+    if changed := [name for name in identity if recorded.get(name) != identity[name]]:
+        raise FolderRefusedError(
+            f"--resume: {out} holds a run with another {' and another '.join(changed)}. Resume it with the "
+            f"files and options that it was started with. {remedy}"
+        )
+    return recorded
