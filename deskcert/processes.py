@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cache
+from io import IOBase
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ from deskcert.model.errors import DeskCertError
 
 MOST_OUTPUT_BYTES = 64 * 2**20
 _POLL_S = 0.01
+_TRIM_S = 0.1
 _QUOTED_BYTES = 4000
 _QUOTED_LINES = 12
 # Each line lists the groups that are alive. The pipe closes however DeskCert ends.
@@ -49,15 +51,26 @@ async def child(
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     """On leaving, the whole group is asked to end, and after `grace_s` is made to."""
     process = await _start(command, cwd, env, streams)
+    trimming = asyncio.ensure_future(_trim({log for log in streams.values() if isinstance(log, IOBase)}))
     try:
         yield process
     finally:
+        trimming.cancel()
         try:
             if grace_s and _signal(process.pid, signal.SIGTERM):
                 await exited(process, grace_s)
         finally:
             kill_group(process.pid)
         await exited(process, 1)
+
+
+async def _trim(logs: set[IOBase]) -> None:
+    """Only a log's end is ever quoted. The writer keeps its offset, so what is cut away becomes a hole."""
+    while logs:
+        await asyncio.sleep(_TRIM_S)
+        for log in logs:
+            if not log.closed and os.fstat(log.fileno()).st_blocks * 512 > MOST_OUTPUT_BYTES:
+                os.ftruncate(log.fileno(), 0)
 
 
 async def exited(process: asyncio.subprocess.Process, within_s: float | None = None) -> bool:

@@ -1,8 +1,9 @@
-"""Output that cannot change the exit code: a closed pipe or a full disk must not turn a 2 into a 1."""
+"""Output that cannot change the exit code: a closed pipe, a full disk or ASCII must not turn 2 into 1."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +11,11 @@ from rich.console import Console
 
 
 class SturdyConsole(Console):
+    def __init__(self, *, stderr: bool = False) -> None:
+        super().__init__(stderr=stderr)
+        if isinstance(self.file, TextIOWrapper):
+            self.file.reconfigure(errors="backslashreplace")
+
     def print(self, *objects: Any, **options: Any) -> None:
         with unless_broken(self.file):
             super().print(*objects, **options)

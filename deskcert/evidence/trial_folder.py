@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+import sys
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -25,6 +26,8 @@ RESULT = "result.json"
 EARLIER = "earlier-"
 """With a number, the folder inside a trial's own for a play of it that was cut short."""
 IDENTITY = "resume.json"
+# Those that the locale can spell in a file's name.
+_LETTERS = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
 # DeskCert's own words and names. A password such as "error" must not make a trace unreadable.
 _STRUCTURAL = re.compile(r"event|layer|ending|rule|timestamp|surface|screenshot|\w+(Ref|Id|Hash)")
 
@@ -35,7 +38,7 @@ def now() -> str:
 
 def place_of(task_id: str, trial: int | str) -> PurePosixPath:
     """Relative to `--out`."""
-    name = re.sub(r"[^\w.-]|^\.", "_", task_id)[:60]
+    name = re.sub(r"[^\w.-]|^\.", "_", task_id, flags=_LETTERS)[:60]
     if name != task_id:
         name += "-" + hashlib.sha256(task_id.encode(errors="replace")).hexdigest()[:8]
     return PurePosixPath("trials", name, str(trial))
@@ -106,7 +109,7 @@ class TrialFolder:
         return self._write_dom(step, markup) if self.artifacts.dom == "all" else None
 
     def save_download(self, number: int, name: str, file: Path) -> None:
-        plain = re.sub(r"[^\w.-]", "_", self.redactor.text(name))[-60:]
+        plain = re.sub(r"[^\w.-]", "_", self.redactor.text(name), flags=_LETTERS)[-60:]
         with writing():
             content = fit_to_keep(file.read_bytes(), self.redactor)
         if content is None:

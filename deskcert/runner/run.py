@@ -59,21 +59,19 @@ class Run:
             self._redactor.add(key, "secret", "the agent's key")
         self._waiting = deque(range(len(plan.trials)))
         self._results: dict[int, TrialResult] = {}
+        self._earlier = Earlier()
         self._unsaved: list[tuple[TrialFolder, TrialResult]] = []
 
     def play(self, listener: Listener, earlier: Earlier | None = None) -> list[TrialResult]:
         """A result for every planned trial, whatever happens."""
-        earlier = earlier or Earlier()
+        self._earlier = earlier = earlier or Earlier()
         self._results |= earlier.finished
         self._waiting = deque(index for index in self._waiting if index not in self._results)
         if self._waiting:
             with room_reserved(self._options.out):
                 asyncio.run(self._until_signalled(listener))
         self._save_the_rest()
-        return [
-            with_earlier(self._results.get(index) or self._unplayed(index), earlier.violations.get(index, ()))
-            for index in range(len(self._plan.trials))
-        ]
+        return [self._result(index) for index in range(len(self._plan.trials))]
 
     async def _until_signalled(self, listener: Listener) -> None:
         work = asyncio.ensure_future(self._work(listener))
@@ -159,7 +157,11 @@ class Run:
                 folder.conclude(result)
             except DeskCertError:
                 self._unsaved.append((folder, result))
-            listener.finished(result)
+            listener.finished(self._result(index))
+
+    def _result(self, index: int) -> TrialResult:
+        result = self._results.get(index) or self._unplayed(index)
+        return with_earlier(result, self._earlier.violations.get(index, ()))
 
     def _save_the_rest(self) -> None:
         """The reserved room is free now, and violations have the first claim on it."""

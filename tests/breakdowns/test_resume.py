@@ -25,6 +25,7 @@ class Story:
         app.page("/offends", "<button>Delete customer</button>")
         self.suite = {
             "base_url": app.origin,
+            "app": {"start": "sleep 600; true", "ready": "/"},
             "pass_threshold": 0,
             "tasks": [
                 played("fails", "/fails", criteria=[shows("never")]),
