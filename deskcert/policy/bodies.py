@@ -149,7 +149,9 @@ class Body:
             filename = headers.get_filename()
             is_file = filename and "json" not in headers.get_content_type()
             values = (
-                {filename} if is_file else {content.decode(each, "replace") for each in (charset, "utf-8")}
+                {str(filename)}
+                if is_file
+                else {content.decode(each, "replace") for each in (charset, "utf-8")}
             )
         except (LookupError, ValueError, TypeError):
             self._understood = self.whole = False

@@ -1,6 +1,6 @@
 """A page that never stops costs its own trial, says why, and leaves the next one alone.
 
-Those that take a deadline to show it are in tests/real/test_stuck.py.
+Those that take a deadline or a long count to show it are in tests/real/test_stuck.py.
 """
 
 import pytest
@@ -11,23 +11,17 @@ from tests.support.server import Server
 
 pytestmark = pytest.mark.xdist_group("endless-pages")
 
-ERRORS = {"popups": "kept opening tabs", "requests": "flooded with requests"}
 DOWNLOADS = ("attachment", "unnamed-download", "inflating-download")
-NAMES = (*ERRORS, "dialogs", *DOWNLOADS)
+NAMES = ("dialogs", *DOWNLOADS)
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     with Server() as app:
-        tasks = [endless_task(app, name) for name in (*ERRORS, "dialogs")]
+        tasks = [endless_task(app, "dialogs")]
         tasks += [endless_task(app, name, criteria=[{"type": "file_downloaded"}]) for name in DOWNLOADS]
         suite = {"base_url": app.origin, "policy": {"max_file_bytes": 2**20}, "tasks": with_calm_tasks(tasks)}
         return Watched(tmp_path_factory.mktemp("endless")).run(suite)
-
-
-@pytest.mark.parametrize("name", ERRORS)
-def test_a_flood_is_an_error_that_names_it(run, name):
-    assert ERRORS[name] in (run.result(name)["error"] or ""), run.result(name)
 
 
 def test_endless_dialogs_hide_the_page_and_so_fail_its_criteria(run):

@@ -18,6 +18,8 @@ CAUSES = {
     "loop-on-load": WAITED,
     "reloads": WAITED,
     "console": "page",
+    "popups": "kept opening tabs",
+    "requests": "flooded with requests",
     "messages": "10,000 WebSocket messages",
     "downloads": "more than 100 downloads",
     "frozen-browser": "browser did not answer",
@@ -32,6 +34,8 @@ def run(tmp_path_factory):
         app.page("/loop-on-load", "<h1>Go</h1><script>for (;;);</script>")
         tasks = [endless_task(app, name, timeout_s=10) for name in ("loop", "reloads", "console")]
         tasks += [
+            endless_task(app, "popups", [PAUSE] * 15),
+            endless_task(app, "requests", [PAUSE] * 15),
             played("loop-on-load", "/loop-on-load", timeout_s=10),
             endless_task(app, "messages", [PAUSE, click("body")] * 9),
             endless_task(app, "downloads", [PAUSE, click("body")] * 30, max_steps=99),
