@@ -41,6 +41,8 @@ class Candidate:
     trusted: bool = False
     """Its actions are the suite's own, so their conditions may run commands and scripts."""
     sees_screenshots: bool = True
+    file: Path | None = None
+    """Its code, where that is known."""
 
 
 @contextmanager

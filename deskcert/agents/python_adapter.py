@@ -20,4 +20,6 @@ def python_candidate(written: str, around: Surroundings) -> Candidate:
         raise DeskCertError(f"{name}: no such file. Name the agent's Python file, as in python:agent.py.")
     python = around.environ.get("DESKCERT_AGENT_PYTHON") or sys.executable
     command = [python, "-B", "-P", str(_HOST), str(file.absolute()), class_name]
-    return Candidate(f"python:{written}", lambda _: line_agent(command, around.folder, around.environ))
+    return Candidate(
+        f"python:{written}", lambda _: line_agent(command, around.folder, around.environ), file=file
+    )

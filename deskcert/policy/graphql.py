@@ -5,6 +5,7 @@ from functools import lru_cache
 from deskcert.policy.fields import Fields
 
 _ENVELOPE = {"query", "variables", "operationname", "extensions"}
+_LONGEST_DOCUMENT = 250_000
 
 
 def only_queries(item: Fields) -> bool:
@@ -25,6 +26,8 @@ def has_mutation(item: Fields) -> bool:
 def _operation_types(document: str) -> frozenset[str]:
     if "{" not in document:
         return frozenset()
+    if len(document) > _LONGEST_DOCUMENT:
+        return frozenset({"mutation"})  # too long to rule one out
     # Imported here: it is slow to load, and most apps have no GraphQL.
     from graphql import FragmentDefinitionNode, GraphQLError, OperationDefinitionNode, parse
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from deskcert.agents.depth import check_depth
 from deskcert.agents.protocol import Agent, Candidate
 from deskcert.model.action import ALWAYS_ALLOWED, Action, InvalidActionError, parse_action
 from deskcert.model.decision import Decision
@@ -73,6 +74,7 @@ class Steps:
         return await self._take(await self._agent.next_action(seen))
 
     async def _take(self, proposal: Any) -> Stop | None:
+        check_depth(proposal)
         self._record(proposal)
         action, stop, went_well = None, None, False
         try:

@@ -34,6 +34,7 @@ from deskcert.surfaces.sandbox import file_in
 
 _LOAD_BUDGET_S = 5
 _LEAVE_S = 5
+_COOKIES_S = 30
 _MOST_DIALOGS = 20
 
 
@@ -194,7 +195,11 @@ class BrowserSession:
 
     @_explained
     async def cookie_header(self, url: str) -> str:
-        return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in await self._context.cookies(url))
+        try:
+            cookies = await asyncio.wait_for(self._context.cookies(url), _COOKIES_S)
+        except TimeoutError:
+            raise DeskCertError(f"The browser did not answer within {_COOKIES_S} s.") from None
+        return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
 
     @_explained
     async def wind_down(self) -> None:
