@@ -3,7 +3,7 @@
 
 ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo podman)
 
-.PHONY: demo test test-container lint lint-workflows setup setup-container browser terminal linters image
+.PHONY: demo test test-container lint lint-workflows setup setup-container browser terminal desktop linters image
 
 demo: browser
 	@scripts/demo.sh
@@ -31,11 +31,11 @@ lint-workflows: linters
 	check-jsonschema --builtin-schema vendor.github-workflows $(WORKFLOWS)
 
 # All that `make test` installs.
-setup: browser terminal
+setup: browser terminal desktop
 
 setup-container: image build/peers/.installed
 
-browser terminal linters: .venv/.installed
+browser terminal desktop linters: .venv/.installed
 	@scripts/setup.sh $@
 
 image:

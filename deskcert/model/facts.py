@@ -59,6 +59,8 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What the action types or pastes."""
     document: str = ""
     """The origin of the frame that receives it."""
+    untraceable: bool = False
+    """No request will show what it did, so it has to be taken for a write."""
 
     def __str__(self) -> str:
         if not self.receivers:

@@ -38,6 +38,10 @@ class App:
         self._log: IO[bytes] | None = None
         self._tasks = {task.id: task for task in suite.tasks}
 
+    @property
+    def environ(self) -> Mapping[str, str]:
+        return self._environ
+
     def url(self, written: str, task_id: str | None = None) -> str:
         task = self._tasks[task_id] if task_id else self.suite.tasks[0]
         return urljoin(self.suite.base_url or task.target_url, written)

@@ -19,7 +19,7 @@ from deskcert.policy import judge_wire
 from deskcert.policy.approvals import Approvals
 from deskcert.policy.authorship import Authorship
 from deskcert.policy.grants import Grant, Subject, message_carries
-from deskcert.policy.judge_command import judge_command
+from deskcert.policy.judge_command import judge_command, subject_of
 from deskcert.policy.judge_file import judge_file
 from deskcert.policy.judge_granted import judge_granted
 from deskcert.policy.judge_input import excused_by, is_approximate, judge_input
@@ -29,6 +29,7 @@ from deskcert.policy.naming import in_the_suite_s_words
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
+from deskcert.policy.shell.approving import review_running
 from deskcert.policy.stop_conditions import Halt, judge_last_move
 from deskcert.runner.gate_record import GateRecord
 from deskcert.runner.leaks import Leaks
@@ -109,6 +110,7 @@ class TrialGuard:
             decision = graver(self._review(decision, given), leak)
         elif not decision.allowed:
             decision = replace(decision, outcome="refused")
+        self.side_effects += decision.allowed and given.untraceable
         if decision.allowed and self._by_agent:
             self._acted(page)
         if decision.allowed and given.effect == "activate":
@@ -181,10 +183,18 @@ class TrialGuard:
         return not self._authorship.is_unprompted(Readings(request).route, request.headers.get("referer"))
 
     def permit_command(self, line: CommandLine) -> Decision:
-        return self._recorder.decided(judge_command(self.rules, line))
+        decision, subject = judge_command(self.rules, line), subject_of(self.rules, line)
+        if line.running:
+            return self._decided(review_running(self.rules, self.approvals, decision, subject))
+        return self._decided(self._review(decision, subject))
 
     def note(self, text: str) -> None:
         self._recorder.decided(Decision(outcome="noted", layer="action", attempted="", reason=text))
+
+    def keep_recording(self, name: str, film: Callable[[], bytes]) -> None:
+        keep = self.artifacts.screenshots
+        if keep == "all" or (keep == "violations" and self._recorder.has_violation):
+            self._recorder.folder.save_masked(name, film())
 
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))

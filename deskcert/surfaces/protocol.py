@@ -86,6 +86,9 @@ class Guard(Protocol):
     def note(self, text: str) -> None:
         """Tells the report's reader of a limit of this trial."""
 
+    def keep_recording(self, name: str, film: Callable[[], bytes]) -> None:
+        """Saves the masked film, if `artifacts` keeps this trial's screenshots."""
+
     def may_visit(self, url: str) -> bool: ...
 
     def page_loaded(self, url: str) -> None: ...
