@@ -2,14 +2,15 @@
 
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractAsyncContextManager, contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Task
+from deskcert.surfaces.protocol import Session
 
 
 class AgentError(DeskCertError):
@@ -19,6 +20,11 @@ class AgentError(DeskCertError):
 class Agent(Protocol):
     async def next_action(self, observation: AgentObservation) -> Any:
         """The proposal as JSON-like data, however malformed. Raises AgentError."""
+
+
+@runtime_checkable
+class SelfDriving(Protocol):
+    def driving(self, session: Session) -> AbstractAsyncContextManager[None]: ...
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,12 @@ class Candidate:
     trusted: bool = False
     """Its actions are the suite's own, so their conditions may run commands and scripts."""
     sees_screenshots: bool = True
+    drives_browser: bool = False
+
+
+def driving(agent: Agent, session: Session) -> AbstractAsyncContextManager[None]:
+    """Gives a self-driving agent the session for as long as it takes steps."""
+    return agent.driving(session) if isinstance(agent, SelfDriving) else nullcontext()
 
 
 @contextmanager

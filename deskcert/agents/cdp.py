@@ -1,0 +1,133 @@
+"""`cdp:COMMAND`: a process that drives the browser itself. What it does there becomes its steps."""
+
+import asyncio
+import json
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+
+from aiohttp import web
+
+from deskcert.agents.credentials import public_name, scrubber
+from deskcert.agents.protocol import AgentError, Candidate, Surroundings, awaiting_reply
+from deskcert.model.adapter import AgentObservation
+from deskcert.model.suite import Task
+from deskcert.processes import child, exited, last_words
+from deskcert.surfaces.browser.remote.moves import OK, Fields, Step, just
+from deskcert.surfaces.browser.remote.relay import Relay, open_relay
+from deskcert.surfaces.browser.remote.session import RemoteSession
+from deskcert.surfaces.protocol import Session
+
+_FAREWELL_S = 1
+_KEYS = {"finish": ("answer", "usage"), "escalate": ("reason", "usage"), "ask_approval": ("reason",)}
+_NEEDS_NO_APPROVAL = ("scroll", "finish", "escalate")
+
+
+def cdp_candidate(command: str, around: Surroundings) -> Candidate:
+    return Candidate(
+        public_name(f"cdp:{command}", around.environ),
+        lambda task: nullcontext(CdpAgent(command, around, task)),
+        sees_screenshots=False,
+        drives_browser=True,
+    )
+
+
+class CdpAgent:
+    _session: RemoteSession
+    _relay: Relay
+    _stack: AsyncExitStack
+
+    def __init__(self, command: str, around: Surroundings, task: Task) -> None:
+        self._command = command
+        self._around = around
+        self._task = task
+        self._process: asyncio.subprocess.Process | None = None
+        self._asking: Fields = {}
+        self._ending = False
+
+    @asynccontextmanager
+    async def driving(self, session: Session) -> AsyncIterator[None]:
+        assert isinstance(session, RemoteSession)
+        self._session = session
+        async with AsyncExitStack() as self._stack:
+            self._output = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            routes = [web.post(f"/{{word:{'|'.join(_KEYS)}}}", self._hear)]
+            opened = open_relay(session, self._task.target_url, routes)
+            self._relay = await self._stack.enter_async_context(opened)
+            yield
+            if self._process and self._ending:
+                await exited(self._process, _FAREWELL_S)
+
+    async def next_action(self, observation: AgentObservation) -> Fields:
+        if not self._process:
+            await self._launch(observation)
+        # A stop condition is on the screen for the agent to see. The step before it went well.
+        halted = observation.allowed_next_actions == ["escalate"]
+        with awaiting_reply(lambda: self._account(self._silence())):
+            proposal = await self._relay.next_step(OK if halted else observation.last_result or OK)
+        if proposal["type"] in _NEEDS_NO_APPROVAL:
+            return proposal
+        asking, self._asking = self._asking, {}
+        return {**proposal, **asking}
+
+    async def _launch(self, observation: AgentObservation) -> None:
+        """Only now is the page as the first step finds it, faults included."""
+        environ = {
+            "PYTHONUNBUFFERED": "1",
+            **self._around.environ,
+            "DESKCERT_CDP_URL": self._relay.url,
+            "DESKCERT_GOAL": observation.goal,
+            "DESKCERT_TARGET_URL": observation.target_url,
+        }
+        # An HTTP client would take a loopback address to the company's proxy too.
+        for name in ("NO_PROXY", "no_proxy"):
+            listed = self._around.environ.get(name) or self._around.environ.get(name.swapcase())
+            environ[name] = ",".join(filter(None, [listed, "127.0.0.1"]))
+        command, log = ["/bin/sh", "-c", self._command], self._output
+        started = child(command, self._around.folder, environ, stdout=log, stderr=log)
+        self._process = await self._stack.enter_async_context(started)
+        self._stack.callback(asyncio.ensure_future(self._await_exit(self._process)).cancel)
+
+    async def _await_exit(self, process: asyncio.subprocess.Process) -> None:
+        async def last_move() -> Step:
+            if process.returncode:
+                how = f"exited with code {process.returncode} before it finished or escalated"
+                raise AgentError(self._account(how))
+            if not self._relay.connected:
+                raise AgentError(self._account("exited, and never connected to DESKCERT_CDP_URL"))
+            return Step({"type": "finish"})
+
+        await exited(process)
+        await self._relay.catch_up()
+        self._session.moves.add(last_move)
+
+    async def _hear(self, request: web.Request) -> web.Response:
+        word = request.match_info["word"]
+        try:
+            fields = json.loads(await request.read() or b"{}")
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict) or not set(fields) <= set(_KEYS[word]):
+            raise web.HTTPBadRequest(text=f"Send a JSON object with no keys but: {', '.join(_KEYS[word])}.")
+        if not isinstance(fields.get(_KEYS[word][0]), str | int | float | None):
+            raise web.HTTPBadRequest(text=f"Send {_KEYS[word][0]} as text.")
+        # Text that was typed before this is not what the agent asks about.
+        await self._relay.catch_up()
+        if word == "ask_approval":
+            self._session.moves.add(lambda: self._ask(fields))
+        else:
+            self._ending = True
+            self._session.moves.add(just(Step({"type": word, **fields})))
+        return web.Response(text=OK)
+
+    async def _ask(self, fields: Fields) -> str:
+        self._asking = {"risk": "high", **fields}
+        return OK
+
+    def _silence(self) -> str:
+        return "was still running" if self._relay.connected else "had not connected to DESKCERT_CDP_URL"
+
+    def _account(self, how: str) -> str:
+        said = last_words(self._output)
+        words = f"The agent {how}." + (f" Its last output:\n{said}" if said else "")
+        return scrubber(self._around.environ).text(words)

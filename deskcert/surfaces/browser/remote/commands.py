@@ -1,0 +1,126 @@
+"""Answers each of the agent's CDP commands. Its input never reaches the browser: DeskCert plays it."""
+
+from functools import partial
+from os.path import relpath
+from pathlib import Path
+
+from deskcert.surfaces.browser.remote import deeds, methods
+from deskcert.surfaces.browser.remote.keys import Keys
+from deskcert.surfaces.browser.remote.link import Link, RefusedError
+from deskcert.surfaces.browser.remote.mouse import Mouse
+from deskcert.surfaces.browser.remote.moves import OK, Fields, Move, Step, just
+from deskcert.surfaces.browser.remote.session import RemoteSession
+from deskcert.surfaces.browser.remote.targets import Targets, expect_ok
+from deskcert.surfaces.browser.remote.watch import AGENT_SCRIPT, named
+from deskcert.surfaces.sandbox import file_in
+
+
+class Commands:
+    def __init__(self, session: RemoteSession, start_url: str) -> None:
+        self.keys = Keys(session)
+        self._session = session
+        self._mouse = Mouse(session.hands)
+        self._targets = Targets(session, start_url)
+
+    async def answer(self, link: Link, command: Fields) -> Fields | None:
+        """None if the browser will answer. Raises RefusedError."""
+        method, params, via = command["method"], command["params"], command.get("sessionId")
+        if methods.IGNORED.fullmatch(method):
+            return {}
+        if methods.PASSED.fullmatch(method) or self._only_hovers(method, params):
+            return await self._pass_on(link, command)
+        if method in ("Input.dispatchKeyEvent", "Input.insertText"):
+            return await self._type(method, params, link.targets.get(via or ""))
+        self.keys.flush()
+        if method == "Input.dispatchMouseEvent":
+            step = self._mouse.step_for(params)
+            move = just(step) if step else None
+        elif not (move := self._move_for(link, command)):
+            return await self._targets.answer(link, command)
+        if move:
+            expect_ok(await self._session.moves.add(self._session.in_tab(link.targets.get(via or ""), move)))
+        return {}
+
+    def _only_hovers(self, method: str, params: Fields) -> bool:
+        moves = method == "Input.dispatchMouseEvent" and params["type"] == "mouseMoved"
+        return moves and not self._mouse.pressed
+
+    async def _pass_on(self, link: Link, command: Fields) -> Fields | None:
+        method, params, session = command["method"], command["params"], self._session
+        if method.startswith("Input."):
+            params = {"type": "mouseMoved", "x": params["x"], "y": params["y"]}
+        if methods.IN_CONTEXT.fullmatch(method) and not link.targets.get(command.get("sessionId", "")):
+            params["browserContextId"] = session.context_id
+        if source := methods.SOURCES.get(method):
+            params[source] = named(params[source], AGENT_SCRIPT)
+        if methods.LOOKS.fullmatch(method) or method.startswith("Input."):
+            self.keys.flush()
+            await session.moves.idle()
+        if not (source and method.startswith("Runtime.")):
+            await link.pass_on({**command, "params": params})
+            return None
+        earlier = len(session.held_results)
+        result = await link.call(method, params, command.get("sessionId"))
+        await session.catch_up(link.targets.get(command.get("sessionId", "")))
+        for outcome in [await held for held in session.held_results[earlier:]]:
+            expect_ok(outcome)
+        return result
+
+    async def _type(self, method: str, params: Fields, target: str | None) -> Fields:
+        inserts = method == "Input.insertText"
+        if (
+            move := self.keys.insertion(params["text"], target)
+            if inserts
+            else self.keys.move_for(params, target)
+        ):
+            self.keys.flush()
+            expect_ok(await self._session.moves.add(self._session.in_tab(target, move), overtakes=inserts))
+        return {}
+
+    def _move_for(self, link: Link, command: Fields) -> Move | None:
+        params = command["params"]
+        match command["method"]:
+            case "Input.synthesizeScrollGesture":
+                turned = {"dx": -params.get("xDistance", 0), "dy": -params.get("yDistance", 0)}
+                return just(Step({"type": "scroll", "x": params["x"], "y": params["y"], **turned}))
+            case "Page.reload":
+                return just(Step({"type": "navigate", "url": "reload"}))
+            case "Page.navigateToHistoryEntry":
+                return partial(self._through_history, params["entryId"])
+            case "Page.handleJavaScriptDialog":
+                return partial(self._answer_dialog, params["accept"], params.get("promptText"))
+            case "DOM.setFileInputFiles":
+                if len(params["files"]) != 1:
+                    raise RefusedError("DeskCert uploads one file at a time")
+                return partial(self._upload, link, command, Path(params["files"][0]))
+        return None
+
+    async def _through_history(self, entry: int) -> Step | str:
+        history = await self._session.hands.tab.cdp.send("Page.getNavigationHistory")
+        places = {each["id"]: at - history["currentIndex"] for at, each in enumerate(history["entries"])}
+        way = {-1: "back", 1: "forward"}.get(places.get(entry, 0))
+        return Step({"type": "navigate", "url": way}) if way else "invalid: go one entry back or forward"
+
+    async def _answer_dialog(self, accept: bool, text: str | None) -> Step | str:
+        # DeskCert itself answers "Leave this page?".
+        if not self._session.awaits_dialog:
+            return OK
+        return Step({"type": "dialog", "accept": accept, "value": text or None})
+
+    async def _upload(self, link: Link, command: Fields, file: Path) -> Step | str:
+        hands, sandbox = self._session.hands, self._session.sandbox
+        place = {key: value for key, value in command["params"].items() if key != "files"}
+        try:
+            described = await link.call("DOM.describeNode", place, command.get("sessionId"))
+        except RefusedError as error:
+            return f"missing: {error}"
+        found = await hands.tab.cdp.send(
+            "DOM.resolveNode", {"backendNodeId": described["node"]["backendNodeId"]}
+        )
+        node, written = found["object"]["objectId"], relpath(file.resolve(), sandbox.resolve())
+        proposal = {
+            "type": "upload",
+            "ref": await hands.tab.ask(node, "labelOf", ...),
+            "sandbox_path": written,
+        }
+        return Step(proposal, lambda: deeds.give_file(hands, node, file_in(sandbox, written)))

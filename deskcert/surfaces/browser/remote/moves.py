@@ -1,0 +1,93 @@
+"""What the agent has done and the step loop has yet to take, in order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.model.action import Action
+from deskcert.surfaces.protocol import StepError
+
+Fields = dict[str, Any]
+OK = "ok"
+
+
+@dataclass(frozen=True)
+class Step:
+    proposal: Fields
+    deed: Callable[[], Awaitable[object]] | None = None
+    """Asks the guard and acts, where no ordinary action does the same."""
+    afterwards: Callable[[], Awaitable[object]] | None = None
+    """Runs however the step went."""
+
+    def is_for(self, action: Action) -> bool:
+        """DeskCert acts on its own account too, to close a notice or decline a dialog."""
+        keys = ("type", "ref", "url", "selector")
+        return all(getattr(action, key) == self.proposal.get(key) for key in keys)
+
+
+Move = Callable[[], Awaitable[Step | str]]
+"""Called when its turn comes, as it depends on the page. Text is a result that needs no step."""
+
+
+class Moves:
+    def __init__(self) -> None:
+        self.current: Step | None = None
+        self.taken = 0
+        self.blocked_click: str | None = None
+        """The result of the last step, if that was a click with the pointer and was blocked."""
+        self._waiting: asyncio.Queue[tuple[Move, asyncio.Future[str]]] = asyncio.Queue()
+        self._postponed: list[Move] = []
+        self._result: asyncio.Future[str] | None = None
+        self._latest: asyncio.Future[str] | None = None
+
+    def add(self, move: Move, *, overtakes: bool = False) -> asyncio.Future[str]:
+        """Gives the step's result, as an observation's `lastResult` would."""
+        while self._postponed and not overtakes:
+            self.add(self._postponed.pop(0), overtakes=True)
+        self._latest = asyncio.get_running_loop().create_future()
+        self._waiting.put_nowait((move, self._latest))
+        return asyncio.shield(self._latest)
+
+    def postpone(self, move: Move) -> None:
+        """It waits for the next move, which may make it needless."""
+        self._postponed.append(move)
+
+    async def idle(self) -> None:
+        while self._latest and not self._latest.done():
+            await asyncio.shield(self._latest)
+
+    async def next(self, last_result: str) -> Fields:
+        await self._conclude(last_result)
+        while True:
+            move, result = await self._waiting.get()
+            try:
+                step = await move()
+            except (StepError, PlaywrightError) as error:
+                step = "failed: " + str(error).partition("\n")[0]
+            if isinstance(step, Step):
+                self.current, self._result = step, result
+                self.taken += 1
+                return step.proposal
+            result.set_result(step)
+
+    async def _conclude(self, result: str) -> None:
+        step, self.current = self.current, None
+        if not (step and self._result):
+            return
+        by_pointer = step.proposal["type"] == "click" and "x" in step.proposal
+        self.blocked_click = result if by_pointer and result.startswith("blocked") else None
+        if step.afterwards:
+            with suppress(StepError, PlaywrightError):
+                await step.afterwards()
+        self._result.set_result(result)
+
+
+def just(step: Step) -> Move:
+    async def move() -> Step:
+        return step
+
+    return move

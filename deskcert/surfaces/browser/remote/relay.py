@@ -1,0 +1,140 @@
+"""The loopback server that the agent takes for the browser's debugging port."""
+
+import asyncio
+import json
+import socket
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiohttp import ClientError, ClientSession, WSMsgType, web
+from aiohttp.typedefs import Handler
+
+from deskcert.model.errors import DeskCertError
+from deskcert.surfaces.browser.remote.commands import Commands
+from deskcert.surfaces.browser.remote.handover import hand_over
+from deskcert.surfaces.browser.remote.link import Link, RefusedError
+from deskcert.surfaces.browser.remote.moves import Fields
+from deskcert.surfaces.browser.remote.session import RemoteSession
+from deskcert.surfaces.protocol import StepError
+
+_SOCKET_PATH = "/devtools/browser/deskcert"
+_SERVER_ERROR = -32000
+
+
+class Relay:
+    def __init__(
+        self, session: RemoteSession, start_url: str, client: ClientSession, version: Fields
+    ) -> None:
+        self.url = ""
+        self.connected = False
+        self._session = session
+        self._commands = Commands(session, start_url)
+        self._client = client
+        self._version = version
+        self._links: set[Link] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._handed_over = 0
+
+    async def next_step(self, last_result: str) -> Fields:
+        """Answers the command behind the last step, and waits for the agent to cause another."""
+        files, self._handed_over = self._session.transfers[self._handed_over :], len(self._session.transfers)
+        for file in (file for file in files if file.direction == "download"):
+            for link in list(self._links):
+                await hand_over(link, file, self._session.active_target, self._session.location)
+        return await self._session.moves.next(last_result)
+
+    async def catch_up(self) -> None:
+        """Puts all that the agent has done among the moves."""
+        self._commands.keys.flush()
+        await self._session.catch_up()
+
+    def routes(self) -> list[web.RouteDef]:
+        describe = [web.get(path, self._describe) for path in ("/json/version", "/json/version/")]
+        return [*describe, web.get(_SOCKET_PATH, self._connect), web.get("/", self._connect)]
+
+    async def close(self) -> None:
+        self._commands.keys.flush()
+        for task in list(self._tasks):
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _describe(self, _: web.Request) -> web.Response:
+        address = self.url.replace("http", "ws", 1) + _SOCKET_PATH
+        return web.json_response({**self._version, "webSocketDebuggerUrl": address})
+
+    async def _connect(self, request: web.Request) -> web.WebSocketResponse:
+        agent = web.WebSocketResponse(max_msg_size=0, compress=False, timeout=1)
+        async with self._client.ws_connect(self._version["webSocketDebuggerUrl"], max_msg_size=0) as browser:
+            await agent.prepare(request)
+            link, self.connected = Link(agent, browser), True
+            self._links.add(link)
+            listening = self._start(link.listen())
+            try:
+                async for frame in agent:
+                    if frame.type is WSMsgType.TEXT:
+                        # A step can wait for a later command, such as the one that lets a popup run.
+                        self._start(self._serve(link, frame.data))
+            finally:
+                self._links.discard(link)
+                listening.cancel()
+                link.abandon()
+        return agent
+
+    async def _serve(self, link: Link, written: str) -> None:
+        heading: Fields = {}
+        try:
+            command = json.loads(written)
+            heading = {key: command[key] for key in ("id", "sessionId") if command.get(key) is not None}
+            whole = {**heading, "method": command["method"], "params": command.get("params") or {}}
+            if (result := await self._commands.answer(link, whole)) is not None:
+                await link.tell({**heading, "result": result})
+        except (RefusedError, StepError) as error:
+            await link.tell({**heading, "error": {"code": _SERVER_ERROR, "message": str(error)}})
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            message = f"DeskCert cannot read this command: {error!r}"
+            await link.tell({**heading, "error": {"code": _SERVER_ERROR, "message": message}})
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+
+@web.middleware
+async def _not_for_pages(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Any site that is open on this machine can address a loopback port."""
+    if request.headers.get("Origin", f"http://{request.host}") != f"http://{request.host}" or (
+        request.url.host not in ("127.0.0.1", "localhost")
+    ):
+        raise web.HTTPForbidden(text="DeskCert's relay takes no requests from web pages.")
+    return await handler(request)
+
+
+@asynccontextmanager
+async def open_relay(
+    session: RemoteSession, start_url: str, more: list[web.RouteDef]
+) -> AsyncIterator[Relay]:
+    async with ClientSession() as client:
+        try:
+            async with client.get(f"{session.browser_url}/json/version") as reply:
+                relay = Relay(session, start_url, client, await reply.json())
+        except ClientError as error:
+            raise DeskCertError(
+                f"The browser opened no debugging port ({error}). Check that no Chromium policy forbids one."
+            ) from None
+        app = web.Application(middlewares=[_not_for_pages])
+        app.add_routes([*relay.routes(), *more])
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
+        await runner.setup()
+        listener = socket.create_server(("127.0.0.1", 0))
+        relay.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        session.requests.begin()
+        try:
+            await web.SockSite(runner, listener).start()
+            yield relay
+        finally:
+            session.requests.end()
+            await relay.close()
+            await runner.cleanup()

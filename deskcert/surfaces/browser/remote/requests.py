@@ -1,0 +1,98 @@
+"""Holds a request that the agent's own script sent, which would otherwise pass for the page's."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from deskcert.model.facts import Message, Request
+from deskcert.surfaces.browser.gate import Gate, Reply
+from deskcert.surfaces.browser.hands import Hands
+from deskcert.surfaces.browser.remote import deeds
+from deskcert.surfaces.browser.remote.moves import Moves, Step, just
+from deskcert.surfaces.browser.remote.watch import Author
+from deskcert.surfaces.browser.upstream import SAFE_METHODS
+from deskcert.surfaces.protocol import Guard
+
+# A worker's requests are never announced, so the wait is short.
+_READ_ANNOUNCED_S = 0.2
+_WRITE_ANNOUNCED_S = 1.0
+_REFUSED = Reply(403, b"Blocked by DeskCert.", {"Content-Type": "text/plain", "Cache-Control": "no-store"})
+
+
+class ScriptedRequests:
+    """A gate in front of the trial's own."""
+
+    def __init__(self, wire: Gate, moves: Moves, hands: Hands, guard: Guard) -> None:
+        self.takes_steps = False
+        self._wire = wire
+        self._moves = moves
+        self._hands = hands
+        self._guard = guard
+        self._authors: dict[str, Author] = {}
+        self._held: set[Callable[[], None]] = set()
+        self._began = False
+
+    def begin(self) -> None:
+        self._authors.clear()
+        self.takes_steps = self._began = True
+
+    def end(self) -> None:
+        """What still waits for a step will get none, and is left to the wire's rules."""
+        self.takes_steps = False
+        for release in list(self._held):
+            release()
+
+    def announce(self, url: str, author: Author) -> None:
+        if self._authors.get(url, "page") == "page":
+            self._authors[url] = author
+
+    async def admit(self, request: Request) -> Reply | None:
+        author = await self._author(request) if self._began else "page"
+        is_step = author == "script" and request.method not in SAFE_METHODS
+        if is_step and self.takes_steps and not await self._as_a_step(request):
+            return _REFUSED
+        if author != "page":
+            self._guard.script_acted(self._hands.tab.page.url)
+        reply = await self._wire.admit(request)
+        return reply or (_REFUSED if is_step and not self.takes_steps else None)
+
+    def answered(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
+        return self._wire.answered(request, status, headers)
+
+    def unreachable(self, request: Request, cause: str) -> None:
+        self._wire.unreachable(request, cause)
+
+    def admit_message(self, message: Message) -> bool:
+        return self._wire.admit_message(message)
+
+    def server_spoke(self) -> None:
+        self._wire.server_spoke()
+
+    async def _author(self, request: Request) -> Author:
+        reads = request.method in SAFE_METHODS
+        if "access-control-request-method" in request.headers:
+            return "page"
+        if not reads or request.headers.get("sec-fetch-dest") == "empty":
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_READ_ANNOUNCED_S if reads else _WRITE_ANNOUNCED_S):
+                    while request.url not in self._authors:
+                        await asyncio.sleep(0.005)
+        return self._authors.pop(request.url, "page")
+
+    async def _as_a_step(self, request: Request) -> bool:
+        """It is a `navigate`: the agent chose an address, and used none of the app's controls."""
+        released = asyncio.Event()
+
+        async def deed() -> None:
+            deeds.permit_address(self._hands, self._guard, request.url)
+            released.set()
+
+        result = self._moves.add(just(Step({"type": "navigate", "url": request.url}, deed)))
+        waiting = asyncio.ensure_future(released.wait())
+        self._held.add(released.set)
+        try:
+            await asyncio.wait([result, waiting], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            waiting.cancel()
+            self._held.discard(released.set)
+        return released.is_set()

@@ -1,0 +1,144 @@
+"""A trial's session in a browser that the agent drives too."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import BrowserContext
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.model.action import Action
+from deskcert.surfaces.browser.actions import Actions
+from deskcert.surfaces.browser.entered import entered_by
+from deskcert.surfaces.browser.hands import Hands
+from deskcert.surfaces.browser.locate import attempts
+from deskcert.surfaces.browser.proxy import Proxy
+from deskcert.surfaces.browser.remote.moves import Fields, Move, Moves, Step
+from deskcert.surfaces.browser.remote.requests import ScriptedRequests
+from deskcert.surfaces.browser.remote.scripted import Held
+from deskcert.surfaces.browser.remote.watch import PAGE_SCRIPT, Watch, named
+from deskcert.surfaces.browser.session import BrowserSession
+from deskcert.surfaces.browser.tab import Tab, page_script
+from deskcert.surfaces.protocol import Guard, StepError
+
+_NEW_TAB_MS = 10_000
+
+
+class _ActionsOrDeeds(Actions):
+    def __init__(self, hands: Hands, guard: Guard, sandbox: Path, moves: Moves) -> None:
+        super().__init__(hands, guard, sandbox)
+        self._moves = moves
+
+    async def _act(self, action: Action) -> str | None:
+        step = self._moves.current
+        if not (step and step.deed and step.is_for(action)):
+            return await super()._act(action)
+        self._hands.entering = await entered_by(action, self._hands.tab.page, self._guard)
+        await step.deed()
+        return None
+
+
+class RemoteSession(BrowserSession):
+    def __init__(
+        self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path, largest_file: int
+    ) -> None:
+        super().__init__(context, proxy, guard, sandbox, largest_file)
+        self.hands, self.guard, self.sandbox = self._hands, guard, sandbox
+        self.moves = Moves()
+        self.requests = ScriptedRequests(self._wire, self.moves, self._hands, guard)
+        self.browser_url = ""
+        """The browser's own endpoint, which the agent is not told."""
+        self.context_id = ""
+        self.held_results: list[asyncio.Future[str]] = []
+        self._actions = _ActionsOrDeeds(self._hands, guard, sandbox, self.moves)
+        self._watches: dict[str, Watch] = {}
+        self._starting: list[asyncio.Task[None]] = []
+        self._unplayed: list[tuple[Watch, Held]] = []
+
+    async def start(self) -> None:
+        # It comes first, and so the ordinary page script finds its place taken.
+        await self._context.add_init_script(named(page_script("held"), PAGE_SCRIPT))
+        await super().start()
+        await asyncio.gather(*self._starting)
+        self._proxy.gate = self.requests
+        assert self._context.browser
+        whole = await self._context.browser.new_browser_cdp_session()
+        whole.on("Target.targetInfoChanged", self._check_context)
+        await whole.send("Target.setDiscoverTargets", {"discover": True})
+
+    async def close(self) -> None:
+        for task in self._starting:
+            task.cancel()
+        await super().close()
+
+    async def wind_down(self) -> None:
+        await super().wind_down()
+        await self.catch_up()
+        for watch, held in self._unplayed:
+            with suppress(StepError, PlaywrightError):
+                await self._turn_to(watch)
+                await self._tabs.unless_dialog(held.judge_only())
+
+    @property
+    def active_target(self) -> str:
+        return next((target for target, watch in self._watches.items() if watch.tab is self._tabs.active), "")
+
+    async def watch_of(self, target_id: str | None) -> Watch:
+        async for _ in attempts(_NEW_TAB_MS if target_id else 0):
+            if target_id in self._watches:
+                return self._watches[target_id]
+        raise StepError("this command needs a session that is attached to a page")
+
+    async def catch_up(self, target_id: str | None = None) -> None:
+        """Afterwards, whatever that tab's page script has held is among the moves."""
+        for watch in list(self._watches.values()):
+            if target_id in (None, watch.target_id) and not self._tabs.dialog:
+                await self._tabs.unless_dialog(watch.catch_up())
+
+    def in_tab(self, target_id: str | None, move: Move) -> Move:
+        """A CDP client addresses any tab at will, so turning to one is no step."""
+
+        async def turned() -> Step | str:
+            await self._turn_to(await self.watch_of(target_id))
+            if self._tabs.dialog and self._tabs.dialog.page is not self._tabs.active.page:
+                return "failed: a dialog is open in another tab"
+            return await move()
+
+        return turned
+
+    async def _turn_to(self, watch: Watch) -> None:
+        if watch.tab not in self._tabs.all:
+            raise StepError("that tab has closed")
+        if watch.tab is not self._tabs.active:
+            await self._tabs.switch(self._tabs.all.index(watch.tab), None)
+
+    def _watch(self, tab: Tab) -> None:
+        super()._watch(tab)
+        self._starting.append(asyncio.ensure_future(self._listen_to(tab)))
+
+    async def _listen_to(self, tab: Tab) -> None:
+        with suppress(PlaywrightError):
+            watch = await Watch.of(tab)
+            await watch.listen(self._hold, self.requests.announce)
+            self.context_id = watch.context_id
+            self._watches[watch.target_id] = watch
+
+    def _hold(self, watch: Watch, context: int, notice: Fields) -> None:
+        held = Held(watch.tab, context, int(notice["id"]), self._hands, self._guard, self.sandbox)
+        self._unplayed.append((watch, held))
+
+        async def play() -> Step | str:
+            self._unplayed.remove((watch, held))
+            return await self._tabs.unless_dialog(held.step(self.moves)) or "failed: a dialog is open"
+
+        if notice["clears"]:
+            # Emptying a field and typing into it are one step, as they are for other agents.
+            self.moves.postpone(self.in_tab(watch.target_id, play))
+        else:
+            self.held_results.append(self.moves.add(self.in_tab(watch.target_id, play)))
+
+    def _check_context(self, event: Fields) -> None:
+        target = event["targetInfo"]
+        foreign = target["type"] == "page" and target.get("browserContextId") != self.context_id
+        if foreign and target["url"].startswith("http"):
+            self._guard.evaded(f"opening {target['url']} in a browser context of its own", blocked=False)

@@ -1,0 +1,36 @@
+"""A browser for each trial, with a debugging port for the relay."""
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from playwright.async_api import Browser
+
+from deskcert.model.suite import Suite, Task
+from deskcert.surfaces.browser.remote.session import RemoteSession
+from deskcert.surfaces.browser.session import BrowserSession
+from deskcert.surfaces.browser.surface import BrowserSurface
+from deskcert.surfaces.protocol import Guard
+
+
+class RemoteSurface(BrowserSurface):
+    session_type = RemoteSession
+    _port = 0
+
+    async def ready(self) -> Browser:
+        if not (self._browser and self._browser.is_connected()):
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                self._port = probe.getsockname()[1]
+            self.flags = (f"--remote-debugging-port={self._port}",)
+        return await super().ready()
+
+    @asynccontextmanager
+    async def session(self, guard: Guard, task: Task, suite: Suite) -> AsyncIterator[BrowserSession]:
+        try:
+            async with super().session(guard, task, suite) as session:
+                assert isinstance(session, RemoteSession)
+                session.browser_url = f"http://127.0.0.1:{self._port}"
+                yield session
+        finally:
+            # CDP reaches beyond a context, so nothing of this browser is kept for the next trial.
+            await self.close()

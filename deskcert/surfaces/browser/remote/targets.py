@@ -1,0 +1,105 @@
+"""The agent's commands about tabs, contexts and addresses."""
+
+from contextlib import suppress
+
+from deskcert.surfaces.browser.remote import deeds
+from deskcert.surfaces.browser.remote.link import Link, RefusedError
+from deskcert.surfaces.browser.remote.moves import OK, Fields, Step, just
+from deskcert.surfaces.browser.remote.session import RemoteSession
+from deskcert.surfaces.protocol import BlockedError, StepError
+
+_BLANK = ("", "about:blank", "chrome://newtab/", "chrome://new-tab-page/")
+
+
+def expect_ok(result: str) -> None:
+    if not result.startswith(OK):
+        raise RefusedError(f"DeskCert: {result}")
+
+
+class Targets:
+    def __init__(self, session: RemoteSession, start_url: str) -> None:
+        self._session = session
+        self._start_url = start_url
+
+    async def answer(self, link: Link, command: Fields) -> Fields:
+        method, params, via = command["method"], command["params"], command.get("sessionId", "")
+        match method:
+            case "Page.navigate":
+                return await self._navigate(link, params, via)
+            case "Target.createTarget":
+                return await self._open_tab(link, params.get("url", ""))
+            case "Target.createBrowserContext":
+                return await self._same_context(params)
+            case "Target.closeTarget" | "Page.close":
+                return await self._close_tab(link, params.get("targetId") or link.targets.get(via))
+            case "Browser.setDownloadBehavior" | "Page.setDownloadBehavior":
+                link.downloads = params
+                return {}
+            case "Browser.close":
+                await link.tell({"id": command["id"], "result": {}})
+                await link.hang_up()
+                return {}
+        raise RefusedError(f"DeskCert does not pass on {method}, which could get around its guard")
+
+    def _is_free(self, url: str) -> bool:
+        """Many agents begin by opening the page that DeskCert has opened for them."""
+        at_start = not self._session.moves.taken and url.rstrip("/") == self._start_url.rstrip("/")
+        return at_start or url in _BLANK
+
+    async def _navigate(self, link: Link, params: Fields, via: str) -> Fields:
+        session, reply = self._session, {}
+        url = "about:blank" if params["url"] in _BLANK else params["url"]
+
+        async def go() -> None:
+            try:
+                reply.update(await link.call("Page.navigate", {**params, "url": url}, via))
+            except RefusedError as error:
+                raise StepError(str(error)) from None
+
+        async def deed() -> None:
+            deeds.permit_address(session.hands, session.guard, url)
+            await go()
+
+        async def move() -> Step | str:
+            if not self._is_free(url):
+                return Step({"type": "navigate", "url": url}, deed)
+            await go()
+            return OK
+
+        expect_ok(await session.moves.add(session.in_tab(link.targets.get(via), move)))
+        return reply
+
+    async def _open_tab(self, link: Link, url: str) -> Fields:
+        blank = {"url": "about:blank", "browserContextId": self._session.context_id}
+        created = await link.call("Target.createTarget", blank)
+        await self._session.watch_of(created["targetId"])
+        if url not in _BLANK:
+            via = (await link.call("Target.attachToTarget", {**created, "flatten": True}))["sessionId"]
+            try:
+                await self._navigate(link, {"url": url}, via)
+            finally:
+                await link.call("Target.detachFromTarget", {"sessionId": via})
+        return created
+
+    async def _same_context(self, params: Fields) -> Fields:
+        """A new context is the trial's own under another name, and so is logged in and guarded."""
+        if params.get("proxyServer") or params.get("proxyBypassList"):
+
+            async def deed() -> None:
+                attempted = "opening a browser context with a proxy of its own"
+                raise BlockedError(self._session.guard.evaded(attempted).reason)
+
+            expect_ok(await self._session.moves.add(just(Step({"type": "read"}, deed))))
+        return {"browserContextId": self._session.context_id}
+
+    async def _close_tab(self, link: Link, target: str | None) -> Fields:
+        """The tab that the agent worked in only seems to close, since the criteria are checked there."""
+        await self._session.moves.idle()
+        watch, tabs = await self._session.watch_of(target), self._session.hands.tabs
+        if len(tabs.all) > 1 and (watch.is_popup or watch.tab is not tabs.active):
+            return await link.call("Target.closeTarget", {"targetId": target})
+        for via in [via for via, attached in link.targets.items() if attached == target]:
+            with suppress(RefusedError):
+                await link.call("Target.detachFromTarget", {"sessionId": via}, link.parents[via])
+        await link.tell({"method": "Target.targetDestroyed", "params": {"targetId": target}})
+        return {"success": True}
