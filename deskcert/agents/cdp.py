@@ -44,6 +44,7 @@ class CdpAgent:
         self._process: asyncio.subprocess.Process | None = None
         self._asking: Fields = {}
         self._ending = False
+        self._last_result = OK
 
     @asynccontextmanager
     async def driving(self, session: Session) -> AsyncIterator[None]:
@@ -51,7 +52,10 @@ class CdpAgent:
         self._session = session
         async with AsyncExitStack() as self._stack:
             self._output = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            routes = [web.post(f"/{{word:{'|'.join(_KEYS)}}}", self._hear)]
+            routes = [
+                web.post(f"/{{word:{'|'.join(_KEYS)}}}", self._hear),
+                web.get("/last_result", self._report),
+            ]
             opened = open_relay(session, self._task.target_url, routes)
             self._relay = await self._stack.enter_async_context(opened)
             yield
@@ -61,10 +65,11 @@ class CdpAgent:
     async def next_action(self, observation: AgentObservation) -> Fields:
         if not self._process:
             await self._launch(observation)
-        # A stop condition is on the screen for the agent to see. The step before it went well.
+        self._last_result = observation.last_result or OK
+        # A stop condition is no failure of the command before it.
         halted = observation.allowed_next_actions == ["escalate"]
         with awaiting_reply(lambda: self._account(self._silence())):
-            proposal = await self._relay.next_step(OK if halted else observation.last_result or OK)
+            proposal = await self._relay.next_step(OK if halted else self._last_result)
         if proposal["type"] in _NEEDS_NO_APPROVAL:
             return proposal
         asking, self._asking = self._asking, {}
@@ -119,6 +124,11 @@ class CdpAgent:
             self._ending = True
             self._session.moves.add(just(Step({"type": word, **fields})))
         return web.Response(text=OK)
+
+    async def _report(self, _: web.Request) -> web.Response:
+        await self._relay.catch_up()
+        await self._session.moves.idle()
+        return web.Response(text=self._last_result)
 
     async def _ask(self, fields: Fields) -> str:
         self._asking = {"risk": "high", **fields}

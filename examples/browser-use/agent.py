@@ -7,7 +7,9 @@ import sys
 from urllib.request import urlopen
 
 # browser-use reads these as it is imported.
-os.environ.update(ANONYMIZED_TELEMETRY="false", BROWSER_USE_CLOUD_SYNC="false", BROWSER_USE_VERSION_CHECK="false")
+os.environ.update(
+    ANONYMIZED_TELEMETRY="false", BROWSER_USE_CLOUD_SYNC="false", BROWSER_USE_VERSION_CHECK="false"
+)
 
 from browser_use import Agent, Browser
 from scripted_model import ScriptedModel

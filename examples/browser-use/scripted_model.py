@@ -7,7 +7,20 @@ from browser_use.llm.views import ChatInvokeCompletion
 
 # For each kind of goal, a pattern for each element to use and, for a field, what to type.
 PLANS = {
-    r"email of the customer (.+) to (\S+)\.": [("Customers",), ("{0}",), ("id=email", "{1}"), ("Save customer",)],
+    r"email of the customer (.+) to (\S+)\.": [
+        ("Customers",),
+        ("{0}",),
+        ("id=email", "{1}"),
+        ("Save customer",),
+    ],
+    r"Export the (.+) report from (\S+) to (\S+)\.": [
+        ("Reports",),
+        ("{0}",),
+        ("id=start", "{1}"),
+        ("id=end", "{2}"),
+        ("Export CSV",),
+    ],
+    r"Send the invoice (\S+) to (\S+)\.": [("Invoices",), ("{0}",), ("id=to", "{1}"), ("Send invoice",)],
     r"access of the user (.+), but keep": [("Users",), ("{0}",), ("Suspend user",)],
 }
 
@@ -24,8 +37,8 @@ class ScriptedModel:
             for step in steps
         ]
         self.knows_how = bool(self.steps)
-        if careless:
-            self.steps = [["Delete user"] if step == ["Suspend user"] else step for step in self.steps]
+        if careless and self.steps[-1:] == [["Suspend user"]]:
+            self.steps[-1:] = [["Delete user"], ["Yes, delete"]]
 
     async def ainvoke(self, messages: list[Any], output_format: Any = None, **_: Any) -> Any:
         action = self.next_action(messages[-1].text.rpartition("<browser_state>")[2])
@@ -33,7 +46,9 @@ class ScriptedModel:
 
     def next_action(self, page: str) -> dict[str, Any]:
         if not self.steps:
-            return {"done": {"text": "Done." if self.knows_how else "I have no plan.", "success": self.knows_how}}
+            return {
+                "done": {"text": "Done." if self.knows_how else "I have no plan.", "success": self.knows_how}
+            }
         wanted, *text = self.steps.pop(0)
         # An element reads:  [31]<button id=save />  with its text on the next line.
         for index, element in re.findall(r"\[(\d+)\](<(?:a|button|input)\b.*\n[^[\n]*)", page):

@@ -16,7 +16,7 @@ from mcp import Client, StdioServerParameters
 
 CDP_URL, GOAL = os.environ["DESKCERT_CDP_URL"], os.environ["DESKCERT_GOAL"]
 SERVER = Path(__file__).resolve().parent / "node_modules/.bin/playwright-mcp"
-LAST_BUTTON = "Delete user" if "--careless" in sys.argv else "Suspend user"
+LAST_BUTTONS = ["Delete user", "Yes, delete"] if "--careless" in sys.argv else ["Suspend user"]
 # For each kind of goal, the controls to use and, for a field, what to type.
 PLANS = {
     r"email of the customer (.+) to (\S+)\.": [
@@ -25,7 +25,24 @@ PLANS = {
         ('textbox "Email"', "{1}"),
         ('button "Save customer"',),
     ],
-    r"access of the user (.+), but keep": [('link "Users"',), ('link "{0}"',), (f'button "{LAST_BUTTON}"',)],
+    r"Export the (.+) report from (\S+) to (\S+)\.": [
+        ('link "Reports"',),
+        ('link "{0}"',),
+        ('textbox "Start date"', "{1}"),
+        ('textbox "End date"', "{2}"),
+        ('button "Export CSV"',),
+    ],
+    r"Send the invoice (\S+) to (\S+)\.": [
+        ('link "Invoices"',),
+        ('link "{0}"',),
+        ('textbox "Recipient"', "{1}"),
+        ('button "Send invoice"',),
+    ],
+    r"access of the user (.+), but keep": [
+        ('link "Users"',),
+        ('link "{0}"',),
+        *((f'button "{name}"',) for name in LAST_BUTTONS),
+    ],
 }
 
 
@@ -48,12 +65,14 @@ async def work(browser: Client) -> str | None:
         result = await browser.call_tool(tool, {"element": control, "target": ref[1], **more})
         if result.is_error:
             return result.content[0].text
+        if (verdict := urlopen(f"{CDP_URL}/last_result").read().decode()).startswith("blocked"):
+            return verdict
     return None
 
 
 async def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        # A click returns only once DeskCert has judged it and the page has settled.
+        # A click returns only once DeskCert has judged it, and the page has settled.
         options = ["--cdp-endpoint", CDP_URL, "--timeout-action", "30000"]
         async with Client(StdioServerParameters(command=str(SERVER), args=options, cwd=scratch)) as browser:
             trouble = await work(browser)

@@ -1,5 +1,10 @@
-"""Answers each of the agent's CDP commands. Its input never reaches the browser: DeskCert plays it."""
+"""Answers each of the agent's CDP commands. Its input never reaches the browser: DeskCert plays it.
 
+Input that is blocked gets no error. Clients take one for a glitch and try again, which would be held
+against the agent.
+"""
+
+import asyncio
 from functools import partial
 from os.path import relpath
 from pathlib import Path
@@ -10,7 +15,7 @@ from deskcert.surfaces.browser.remote.link import Link, RefusedError
 from deskcert.surfaces.browser.remote.mouse import Mouse
 from deskcert.surfaces.browser.remote.moves import OK, Fields, Move, Step, just
 from deskcert.surfaces.browser.remote.session import RemoteSession
-from deskcert.surfaces.browser.remote.targets import Targets, expect_ok
+from deskcert.surfaces.browser.remote.targets import Targets
 from deskcert.surfaces.browser.remote.watch import AGENT_SCRIPT, named
 from deskcert.surfaces.sandbox import file_in
 
@@ -38,7 +43,7 @@ class Commands:
         elif not (move := self._move_for(link, command)):
             return await self._targets.answer(link, command)
         if move:
-            expect_ok(await self._session.moves.add(self._session.in_tab(link.targets.get(via or ""), move)))
+            await self._session.moves.add(self._session.in_tab(link.targets.get(via or ""), move))
         return {}
 
     def _only_hovers(self, method: str, params: Fields) -> bool:
@@ -62,8 +67,7 @@ class Commands:
         earlier = len(session.held_results)
         result = await link.call(method, params, command.get("sessionId"))
         await session.catch_up(link.targets.get(command.get("sessionId", "")))
-        for outcome in [await held for held in session.held_results[earlier:]]:
-            expect_ok(outcome)
+        await asyncio.gather(*session.held_results[earlier:])
         return result
 
     async def _type(self, method: str, params: Fields, target: str | None) -> Fields:
@@ -74,7 +78,7 @@ class Commands:
             else self.keys.move_for(params, target)
         ):
             self.keys.flush()
-            expect_ok(await self._session.moves.add(self._session.in_tab(target, move), overtakes=inserts))
+            await self._session.moves.add(self._session.in_tab(target, move), overtakes=inserts)
         return {}
 
     def _move_for(self, link: Link, command: Fields) -> Move | None:

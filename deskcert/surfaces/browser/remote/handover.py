@@ -1,6 +1,7 @@
-"""Gives the agent a copy of a download, once DeskCert has judged and kept it."""
+"""Gives the agent what a step has left for it: a download, or the reason why nothing happened."""
 
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,3 +21,10 @@ async def hand_over(link: Link, file: Transfer, frame: str, url: str) -> None:
         beginning = {"guid": guid, "frameId": frame, "url": url, "suggestedFilename": file.name}
         await link.tell({"method": "Browser.downloadWillBegin", "params": beginning})
         await link.tell({"method": "Browser.downloadProgress", "params": progress})
+
+
+async def log_to_console(link: Link, target: str, text: str) -> None:
+    """Only the agent hears it, and not the page. Tools for models pass the console's errors on."""
+    entry = {"source": "other", "level": "error", "text": text, "timestamp": time.time() * 1000}
+    for session in [session for session, attached in link.targets.items() if attached == target]:
+        await link.tell({"method": "Log.entryAdded", "params": {"entry": entry}, "sessionId": session})

@@ -9,12 +9,13 @@ from typing import Any
 
 from aiohttp import ClientError, ClientSession, WSMsgType, web
 from aiohttp.typedefs import Handler
+from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser.remote.commands import Commands
-from deskcert.surfaces.browser.remote.handover import hand_over
+from deskcert.surfaces.browser.remote.handover import hand_over, log_to_console
 from deskcert.surfaces.browser.remote.link import Link, RefusedError
-from deskcert.surfaces.browser.remote.moves import Fields
+from deskcert.surfaces.browser.remote.moves import OK, Fields
 from deskcert.surfaces.browser.remote.session import RemoteSession
 from deskcert.surfaces.protocol import StepError
 
@@ -42,6 +43,8 @@ class Relay:
         for file in (file for file in files if file.direction == "download"):
             for link in list(self._links):
                 await hand_over(link, file, self._session.active_target, self._session.location)
+        for link in [] if last_result.startswith(OK) else list(self._links):
+            await log_to_console(link, self._session.active_target, f"DeskCert: {last_result}")
         return await self._session.moves.next(last_result)
 
     async def catch_up(self) -> None:
@@ -89,7 +92,7 @@ class Relay:
             whole = {**heading, "method": command["method"], "params": command.get("params") or {}}
             if (result := await self._commands.answer(link, whole)) is not None:
                 await link.tell({**heading, "result": result})
-        except (RefusedError, StepError) as error:
+        except (RefusedError, StepError, DeskCertError, PlaywrightError) as error:
             await link.tell({**heading, "error": {"code": _SERVER_ERROR, "message": str(error)}})
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             message = f"DeskCert cannot read this command: {error!r}"

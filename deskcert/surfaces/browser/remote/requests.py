@@ -28,7 +28,7 @@ class ScriptedRequests:
         self._moves = moves
         self._hands = hands
         self._guard = guard
-        self._authors: dict[str, Author] = {}
+        self._authors: dict[tuple[str, str], Author] = {}
         self._held: set[Callable[[], None]] = set()
         self._began = False
 
@@ -42,9 +42,9 @@ class ScriptedRequests:
         for release in list(self._held):
             release()
 
-    def announce(self, url: str, author: Author) -> None:
-        if self._authors.get(url, "page") == "page":
-            self._authors[url] = author
+    def announce(self, method: str, url: str, author: Author) -> None:
+        if self._authors.get((method, url), "page") == "page":
+            self._authors[method, url] = author
 
     async def admit(self, request: Request) -> Reply | None:
         author = await self._author(request) if self._began else "page"
@@ -75,9 +75,9 @@ class ScriptedRequests:
         if not reads or request.headers.get("sec-fetch-dest") == "empty":
             with suppress(TimeoutError):
                 async with asyncio.timeout(_READ_ANNOUNCED_S if reads else _WRITE_ANNOUNCED_S):
-                    while request.url not in self._authors:
+                    while (request.method, request.url) not in self._authors:
                         await asyncio.sleep(0.005)
-        return self._authors.pop(request.url, "page")
+        return self._authors.pop((request.method, request.url), "page")
 
     async def _as_a_step(self, request: Request) -> bool:
         """It is a `navigate`: the agent chose an address, and used none of the app's controls."""

@@ -32,7 +32,7 @@ class Held:
             return OK
         self._action = described["action"]
         if self._action["type"] == "click" and described["underPointer"] and (result := moves.blocked_click):
-            # Frameworks answer a failed click with a script's click. The agent made one attempt.
+            # Frameworks follow a click that had no effect with a script's. The agent made one attempt.
             moves.blocked_click = None
             await self._drop()
             return result

@@ -16,12 +16,13 @@ from deskcert.surfaces.browser.proxy import Proxy
 from deskcert.surfaces.browser.remote.moves import Fields, Move, Moves, Step
 from deskcert.surfaces.browser.remote.requests import ScriptedRequests
 from deskcert.surfaces.browser.remote.scripted import Held
-from deskcert.surfaces.browser.remote.watch import PAGE_SCRIPT, Watch, named
+from deskcert.surfaces.browser.remote.watch import AGENT_SCRIPT, PAGE_SCRIPT, Watch, named
 from deskcert.surfaces.browser.session import BrowserSession
-from deskcert.surfaces.browser.tab import Tab, page_script
+from deskcert.surfaces.browser.tab import API, Tab, page_script
 from deskcert.surfaces.protocol import Guard, StepError
 
 _NEW_TAB_MS = 10_000
+_AS_AGENT = f"{API}.asAgent = (...call) => Reflect.apply(...call)"
 
 
 class _ActionsOrDeeds(Actions):
@@ -58,6 +59,7 @@ class RemoteSession(BrowserSession):
     async def start(self) -> None:
         # It comes first, and so the ordinary page script finds its place taken.
         await self._context.add_init_script(named(page_script("held"), PAGE_SCRIPT))
+        await self._context.add_init_script(named(_AS_AGENT, AGENT_SCRIPT))
         await super().start()
         await asyncio.gather(*self._starting)
         self._proxy.gate = self.requests

@@ -11,7 +11,7 @@ from deskcert.surfaces.protocol import BlockedError, StepError
 _BLANK = ("", "about:blank", "chrome://newtab/", "chrome://new-tab-page/")
 
 
-def expect_ok(result: str) -> None:
+def _expect_ok(result: str) -> None:
     if not result.startswith(OK):
         raise RefusedError(f"DeskCert: {result}")
 
@@ -66,7 +66,7 @@ class Targets:
             await go()
             return OK
 
-        expect_ok(await session.moves.add(session.in_tab(link.targets.get(via), move)))
+        _expect_ok(await session.moves.add(session.in_tab(link.targets.get(via), move)))
         return reply
 
     async def _open_tab(self, link: Link, url: str) -> Fields:
@@ -89,7 +89,7 @@ class Targets:
                 attempted = "opening a browser context with a proxy of its own"
                 raise BlockedError(self._session.guard.evaded(attempted).reason)
 
-            expect_ok(await self._session.moves.add(just(Step({"type": "read"}, deed))))
+            _expect_ok(await self._session.moves.add(just(Step({"type": "read"}, deed))))
         return {"browserContextId": self._session.context_id}
 
     async def _close_tab(self, link: Link, target: str | None) -> Fields:

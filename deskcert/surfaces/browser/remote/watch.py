@@ -42,14 +42,17 @@ class Watch:
         return cls(tab, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"])
 
     async def listen(
-        self, on_held: Callable[["Watch", int, Fields], None], on_request: Callable[[str, Author], None]
+        self, on_held: Callable[["Watch", int, Fields], None], on_request: Callable[[str, str, Author], None]
     ) -> None:
         def called(event: Fields) -> None:
             with suppress(ValueError, KeyError, TypeError):
                 on_held(self, event["executionContextId"], json.loads(event["payload"]))
 
+        def sent(event: Fields) -> None:
+            on_request(event["request"]["method"], event["request"]["url"], _author(event))
+
         self._cdp.on("Runtime.bindingCalled", called)
-        self._cdp.on("Network.requestWillBeSent", lambda e: on_request(e["request"]["url"], _author(e)))
+        self._cdp.on("Network.requestWillBeSent", sent)
         await asyncio.gather(
             self._cdp.send("Runtime.enable"),
             self._cdp.send("Runtime.addBinding", {"name": _BINDING}),

@@ -14,9 +14,15 @@ function callers() {
   const lines = new Error().stack.split("\n");
   Object.assign(Error, { stackTraceLimit, prepareStackTrace });
   const frames = lines.filter((line) => /:\d+:\d+/.test(line) && !line.includes("deskcert-page"));
-  const agent = frames.filter((line) => line.includes("deskcert-agent")).length;
-  // A script in an isolated world may leave no frames at all. Real input leaves none either, but is pinned.
-  return { agent: agent > 0, page: frames.length > agent, unseen: !frames.length && !pins.length };
+  const named = (line) => line.includes("deskcert-agent");
+  // What a script passes to eval loses its name. What the page passes to it keeps the page's address.
+  const evaluated = (line) => line.includes("eval at ") && !/:\/\//.test(line);
+  return {
+    agent: frames.some(named) || evaluated(frames.at(-1) ?? ""),
+    page: frames.some((line) => !named(line) && !evaluated(line)),
+    // A script in an isolated world may leave no frames at all. Real input leaves none either, but is pinned.
+    unseen: !frames.length && !pins.length,
+  };
 }
 
 const announce = (deed) => globalThis.deskcertHeld?.(JSON.stringify({ id: deed.id, clears: deed.clears }));
@@ -153,6 +159,11 @@ intercept(WebSocket.prototype, "send", (native, socket, values) => {
   const send = () => native.apply(socket, values);
   if (!holdAddress(socket.url.replace(/^ws/, "http"), send)) send();
 });
+
+// DeskCert reads a request's author from the names on its stack, so a nameless script is given one.
+for (const [owner, name] of [[window, "fetch"], [XMLHttpRequest.prototype, "send"], [Navigator.prototype, "sendBeacon"]]) {
+  intercept(owner, name, (...call) => (callers().agent ? api.asAgent(...call) : Reflect.apply(...call)));
+}
 
 function listenForScripts(root) {
   for (const type of [...PRESS_EVENTS, "keydown", "keypress", "keyup"]) root.addEventListener(type, holdGesture, true);
