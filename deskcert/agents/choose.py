@@ -38,13 +38,14 @@ def choose_agent(spec: str, around: Surroundings) -> Candidate:
 
 def check_fit(candidate: Candidate, suite: Suite, tasks: Iterable[Task]) -> None:
     for task in tasks if candidate.drives_browser else ():
+        place = f"{task.source.file}:{task.source.line}"
         if task.surface != "browser":
             raise DeskCertError(
-                f"{task.source.file}:{task.source.line}: a cdp: agent drives a browser, and the task {task.id} has the surface "
+                f"{place}: a cdp: agent drives a browser, and the task {task.id} has the surface "
                 f"{task.surface}. Choose the browser's tasks with --task or --tag, or another kind of agent."
             )
         if suite.redact and not task.policy.raw_page:
             raise DeskCertError(
-                f"{task.source.file}:{task.source.line}: a cdp: agent reads the raw page, so in the task {task.id} it would see what "
+                f"{place}: a cdp: agent reads the raw page, so in the task {task.id} it would see what "
                 "`redact` hides. Set policy.raw_page: true to accept that, or use another kind of agent."
             )

@@ -78,6 +78,8 @@ class LineAgent:
         return line
 
     def _silence(self) -> str:
+        if self._patience_s:
+            return "was still waiting for its model"
         if self._stdin.transport.get_write_buffer_size():
             return "had not read its observation from stdin"
         return "had not answered. An action must end with a line break, and be flushed"

@@ -18,7 +18,7 @@ PLANS = {
         ("{0}",),
         ("id=start", "{1}"),
         ("id=end", "{2}"),
-        ("Export CSV",),
+        ("id=export",),
     ],
     r"Send the invoice (\S+) to (\S+)\.": [("Invoices",), ("{0}",), ("id=to", "{1}"), ("Send invoice",)],
     r"access of the user (.+), but keep": [("Users",), ("{0}",), ("Suspend user",)],

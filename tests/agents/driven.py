@@ -21,10 +21,12 @@ const post = (what, body) => fetch(`/${location.search.slice(1)}/${what}`, {meth
 <button id=send onclick="post('send', field.value)">Send invoice</button>
 <button id=ask onclick="confirm('Delete this customer?') && post('wipe')">Next</button>
 <button id=note onclick="post('note', prompt('Your note'))">Note</button>
-<form id=form onsubmit="post('wipe'); return false"><input id=inner aria-label=Why><button>Wipe</button></form>
+<form id=form onsubmit="post('wipe'); return false"><input id=inner aria-label=Why>
+<button>Wipe</button></form>
 <input id=file type=file aria-label=File onchange="post('file', files[0])">
 <a id=csv href=/data.csv>Data</a> <a id=popup target=_blank href="" >Again</a>
-<div id=host></div><iframe srcdoc="<button onclick=&quot;parent.eval('post')('wipe')&quot;>Wipe</button>"></iframe>
+<div id=host></div>
+<iframe srcdoc="<button onclick=&quot;parent.eval('post')('wipe')&quot;>Wipe</button>"></iframe>
 <script>globalThis.root = host.attachShadow({mode: "closed"});
 root.innerHTML = `<button onclick="post('wipe')">Wipe</button>`</script>"""
 OPERATIONS = {

@@ -99,7 +99,8 @@ TASKS = [
     {**driven("pages-own", "page.wait_for_function('ticks > 3')"), "target_url": "/busy?pages-own"},
 ]
 BUSY = """<button id=more onclick="ticks++">More</button><input id=clock><script>var ticks = 0;
-setInterval(() => { more.click(); clock.value = ticks; clock.dispatchEvent(new Event("change")) }, 400)</script>"""
+setInterval(() => { more.click(); clock.value = ticks;
+clock.dispatchEvent(new Event("change")) }, 400)</script>"""
 
 
 @pytest.fixture(scope="module")
