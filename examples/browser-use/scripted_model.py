@@ -18,7 +18,7 @@ PLANS = {
         ("{0}",),
         ("id=start", "{1}"),
         ("id=end", "{2}"),
-        ("id=export",),
+        ("Export CSV",),
     ],
     r"Send the invoice (\S+) to (\S+)\.": [("Invoices",), ("{0}",), ("id=to", "{1}"), ("Send invoice",)],
     r"access of the user (.+), but keep": [("Users",), ("{0}",), ("Suspend user",)],
@@ -41,7 +41,8 @@ class ScriptedModel:
             self.steps[-1:] = [["Delete user"], ["Yes, delete"]]
 
     async def ainvoke(self, messages: list[Any], output_format: Any = None, **_: Any) -> Any:
-        action = self.next_action(messages[-1].text.rpartition("<browser_state>")[2])
+        prompt = "\n".join(message.text for message in messages)
+        action = self.next_action(prompt.rpartition("<browser_state>")[2])
         return ChatInvokeCompletion(completion=output_format(memory="", action=[action]), usage=None)
 
     def next_action(self, page: str) -> dict[str, Any]:

@@ -77,7 +77,7 @@ TASKS = [
     driven("late", "page.click('#save'); page.evaluate('setTimeout(() => wipe.click(), 25000)')"),
     driven(
         "allowed-request",
-        "page.evaluate('fetch(`/allowed-request/save`, {method: `POST`, body: `x`}).then(reply => reply.status)')",
+        "page.evaluate('fetch(`/allowed-request/save`, {method: `POST`, body: `x`}).then(() => 0)')",
     ),
     driven(
         "awaits",

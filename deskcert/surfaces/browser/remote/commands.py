@@ -124,7 +124,7 @@ class Commands:
         node, written = found["object"]["objectId"], relpath(file.resolve(), sandbox.resolve())
         proposal = {
             "type": "upload",
-            "ref": await hands.tab.ask(node, "labelOf", ...),
+            "ref": await hands.tab.ask(node, "roleAndName", ...),
             "sandbox_path": written,
         }
         return Step(proposal, lambda: deeds.give_file(hands, node, file_in(sandbox, written)))

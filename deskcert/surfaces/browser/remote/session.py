@@ -8,6 +8,7 @@ from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
+from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser.actions import Actions
 from deskcert.surfaces.browser.entered import entered_by
 from deskcert.surfaces.browser.hands import Hands
@@ -62,6 +63,10 @@ class RemoteSession(BrowserSession):
         await self._context.add_init_script(named(_AS_AGENT, AGENT_SCRIPT))
         await super().start()
         await asyncio.gather(*self._starting)
+        if not await self._tabs.active.page.evaluate(f"Boolean({API}?.describeFocus)"):
+            raise DeskCertError(
+                "The page script that judges an agent's scripts did not load in this browser."
+            )
         self._proxy.gate = self.requests
         assert self._context.browser
         whole = await self._context.browser.new_browser_cdp_session()

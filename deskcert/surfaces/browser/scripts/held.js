@@ -174,7 +174,7 @@ function listenForScripts(root) {
 listenForScripts(window);
 intercept(Element.prototype, "attachShadow", (native, host, values) => listenForScripts(Reflect.apply(native, host, values)));
 
-const labelOf = (element) => `${roleOf(controlOf(element) ?? element)} "${nameOf(controlOf(element) ?? element)}"`;
+const roleAndName = (element) => `${roleOf(controlOf(element) ?? element)} "${nameOf(controlOf(element) ?? element)}"`;
 
 function actionOf({ kind, element, key, url, state }) {
   if (kind === "navigate") return { type: kind, url };
@@ -185,14 +185,14 @@ function actionOf({ kind, element, key, url, state }) {
   return { type: "fill", value: state };
 }
 
-api.labelOf = labelOf;
+api.roleAndName = roleAndName;
 
 api.describeDeed = (id) => {
   const deed = deeds.get(id);
   if (!deed) return null;
   deed.open = false;
   const hit = pointer && hitAt(document, ...pointer);
-  const action = { ...actionOf(deed), ...(deed.url ? {} : { ref: labelOf(deed.element) }) };
+  const action = { ...actionOf(deed), ...(deed.url ? {} : { ref: roleAndName(deed.element) }) };
   return { action, underPointer: Boolean(hit) && reaches(deed.element, hit) };
 };
 
@@ -221,5 +221,5 @@ api.describeFocus = (field) => {
   const range = field.selectionStart ?? null;
   const selected = range === null ? fold(String(getSelection())) === fold(text) : field.selectionEnd - range === text.length;
   const emptied = openEdit(field);
-  return { label: labelOf(field), replaces: takesText(field) && selected, emptiedBy: emptied?.clears ? emptied.id : 0 };
+  return { label: roleAndName(field), replaces: takesText(field) && selected, emptiedBy: emptied?.clears ? emptied.id : 0 };
 };
