@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import Any
 
 from deskcert.model.facts import Message, Request
 from deskcert.surfaces.browser.gate import Gate, Reply
@@ -91,7 +92,8 @@ class ScriptedRequests:
         waiting = asyncio.ensure_future(released.wait())
         self._held.add(released.set)
         try:
-            await asyncio.wait([result, waiting], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [result, waiting]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             waiting.cancel()
             self._held.discard(released.set)

@@ -193,7 +193,7 @@ api.describeDeed = (id) => {
   deed.open = false;
   const hit = pointer && hitAt(document, ...pointer);
   const action = { ...actionOf(deed), ...(deed.url ? {} : { ref: roleAndName(deed.element) }) };
-  return { action, underPointer: Boolean(hit) && reaches(deed.element, hit) };
+  return { action, underPointer: Boolean(hit) && matches(hit, ":hover") && reaches(deed.element, hit) };
 };
 
 api.deedElement = (id) => deeds.get(id).element;
