@@ -9,12 +9,17 @@ import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cache
+from io import IOBase
 from pathlib import Path
 from typing import IO, Any
 
 from msgspec import Struct
 
+from deskcert.model.errors import DeskCertError
+
+MOST_OUTPUT_BYTES = 64 * 2**20
 _POLL_S = 0.01
+_TRIM_S = 0.1
 _QUOTED_BYTES = 4000
 _QUOTED_LINES = 12
 # Each line lists the groups that are alive. The pipe closes however DeskCert ends.
@@ -46,15 +51,26 @@ async def child(
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     """On leaving, the whole group is asked to end, and after `grace_s` is made to."""
     process = await _start(command, cwd, env, streams)
+    trimming = asyncio.ensure_future(_trim({log for log in streams.values() if isinstance(log, IOBase)}))
     try:
         yield process
     finally:
+        trimming.cancel()
         try:
             if grace_s and _signal(process.pid, signal.SIGTERM):
                 await exited(process, grace_s)
         finally:
             kill_group(process.pid)
         await exited(process, 1)
+
+
+async def _trim(logs: set[IOBase]) -> None:
+    """Only a log's end is ever quoted. The writer keeps its offset, so what is cut away becomes a hole."""
+    while logs:
+        await asyncio.sleep(_TRIM_S)
+        for log in logs:
+            if not log.closed and os.fstat(log.fileno()).st_blocks * 512 > MOST_OUTPUT_BYTES:
+                os.ftruncate(log.fileno(), 0)
 
 
 async def exited(process: asyncio.subprocess.Process, within_s: float | None = None) -> bool:
@@ -70,13 +86,22 @@ async def run_shell(command: str, cwd: Path, env: Mapping[str, str]) -> Finished
     """What the command leaves running, such as a server that it restarted, lives until the run ends."""
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         process = await _start(["/bin/sh", "-c", command], cwd, env, {"stdout": stdout, "stderr": stderr})
+        ending = asyncio.ensure_future(process.wait())
         try:
-            exit_code = await process.wait()
+            while not ending.done():
+                await asyncio.wait([ending], timeout=_POLL_S)
+                if any(os.fstat(log.fileno()).st_size > MOST_OUTPUT_BYTES for log in (stdout, stderr)):
+                    raise DeskCertError(
+                        f"`{command}` wrote more than {MOST_OUTPUT_BYTES >> 20} MiB. Have it write less, "
+                        "such as a checksum of its output."
+                    )
         finally:
             if process.returncode is None or not _signal(process.pid, 0):
                 kill_group(process.pid)
         stdout.seek(0)
-        return Finished(exit_code, stdout.read(), last_words(stderr) or last_words(stdout))
+        return Finished(
+            ending.result(), stdout.read(MOST_OUTPUT_BYTES), last_words(stderr) or last_words(stdout)
+        )
 
 
 def last_words(log: IO[bytes]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from deskcert.agents.depth import check_depth
 from deskcert.agents.protocol import Agent, Candidate
 from deskcert.model.action import ALWAYS_ALLOWED, Action, InvalidActionError, parse_action
 from deskcert.model.decision import Decision
@@ -73,6 +74,7 @@ class Steps:
         return await self._take(await self._agent.next_action(seen))
 
     async def _take(self, proposal: Any) -> Stop | None:
+        check_depth(proposal)
         self._record(proposal)
         action, stop, went_well = None, None, False
         try:
@@ -126,7 +128,10 @@ class Steps:
         usage = None
         with suppress(msgspec.ValidationError):
             usage = msgspec.convert(fields.pop("usage", None), Usage | None)
-        self._folder.record(Propose(action=proposal, usage=usage))
+        texts = (value for value in fields.values() if isinstance(value, str))
+        names = (span[2] for text in texts for span in self._folder.redactor.spans(text))
+        masked = tuple(name if name.isidentifier() else "" for name in names)
+        self._folder.record(Propose(action=proposal, usage=usage, masked=masked))
 
     def _admit(self, proposal: Any) -> Action:
         if isinstance(proposal, dict):
