@@ -9,10 +9,10 @@ from deskcert.model.facts import Message, Request
 from deskcert.surfaces.browser.gate import Gate, Reply
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.remote import deeds
+from deskcert.surfaces.browser.remote.guard import RemoteGuard
 from deskcert.surfaces.browser.remote.moves import Moves, Step, just
 from deskcert.surfaces.browser.remote.watch import Author
 from deskcert.surfaces.browser.upstream import SAFE_METHODS
-from deskcert.surfaces.protocol import Guard
 
 # A worker's requests are never announced, so the wait is short.
 _READ_ANNOUNCED_S = 0.2
@@ -23,7 +23,7 @@ _REFUSED = Reply(403, b"Blocked by DeskCert.", {"Content-Type": "text/plain", "C
 class ScriptedRequests:
     """A gate in front of the trial's own."""
 
-    def __init__(self, wire: Gate, moves: Moves, hands: Hands, guard: Guard) -> None:
+    def __init__(self, wire: Gate, moves: Moves, hands: Hands, guard: RemoteGuard) -> None:
         self.takes_steps = False
         self._wire = wire
         self._moves = moves

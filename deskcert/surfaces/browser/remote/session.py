@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
@@ -14,6 +15,7 @@ from deskcert.surfaces.browser.entered import entered_by
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.locate import attempts
 from deskcert.surfaces.browser.proxy import Proxy
+from deskcert.surfaces.browser.remote.guard import RemoteGuard
 from deskcert.surfaces.browser.remote.moves import Fields, Move, Moves, Step
 from deskcert.surfaces.browser.remote.requests import ScriptedRequests
 from deskcert.surfaces.browser.remote.scripted import Held
@@ -45,9 +47,9 @@ class RemoteSession(BrowserSession):
         self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path, largest_file: int
     ) -> None:
         super().__init__(context, proxy, guard, sandbox, largest_file)
-        self.hands, self.guard, self.sandbox = self._hands, guard, sandbox
+        self.hands, self.guard, self.sandbox = self._hands, cast(RemoteGuard, guard), sandbox
         self.moves = Moves()
-        self.requests = ScriptedRequests(self._wire, self.moves, self._hands, guard)
+        self.requests = ScriptedRequests(self._wire, self.moves, self._hands, self.guard)
         self.browser_url = ""
         """The browser's own endpoint, which the agent is not told."""
         self.context_id = ""
@@ -148,4 +150,4 @@ class RemoteSession(BrowserSession):
         target = event["targetInfo"]
         foreign = target["type"] == "page" and target.get("browserContextId") != self.context_id
         if foreign and target["url"].startswith("http"):
-            self._guard.evaded(f"opening {target['url']} in a browser context of its own", blocked=False)
+            self.guard.evaded(f"opening {target['url']} in a browser context of its own", blocked=False)
