@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
-from deskcert.agents.choose import choose_agent
+from deskcert.agents.choose import check_fit, choose_agent
 from deskcert.agents.protocol import Surroundings
 from deskcert.cli.approver import TerminalApprover
 from deskcert.cli.console import SturdyConsole, unless_broken
@@ -148,6 +148,7 @@ def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_a
     redact = environment.redactor_for(os.environ, suite).text
     try:
         candidate = choose_agent(options.agent or suite.agent, around)
+        check_fit(candidate, suite, (planned.task for planned in plan.trials))
     except DeskCertError as error:
         raise DeskCertError(redact(str(error))) from None
     identity = identity_of(suite, plan, candidate)

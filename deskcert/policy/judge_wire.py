@@ -50,6 +50,10 @@ def judge_address(rules: Rules, url: str) -> Decision:
     return judge_request(rules, request, Circumstances(takes_tab=True))
 
 
+def evasion(attempted: str) -> Decision:
+    return replace(_leaves_origins(attempted, "evades DeskCert's guard"), operation="evade_guard")
+
+
 def can_be_excused(decision: Decision) -> bool:
     return decision.outcome == "violation" and decision.rule != "forbidden_actions"
 

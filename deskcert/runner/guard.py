@@ -186,6 +186,12 @@ class TrialGuard:
     def note(self, text: str) -> None:
         self._recorder.decided(Decision(outcome="noted", layer="action", attempted="", reason=text))
 
+    def script_acted(self, page: str) -> None:
+        self._acted(page)
+
+    def evaded(self, attempted: str, *, blocked: bool = True) -> Decision:
+        return self._recorder.decided(judge_wire.evasion(attempted), blocked=blocked)
+
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))
 

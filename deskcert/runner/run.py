@@ -125,7 +125,9 @@ class Run:
                     started = asyncio.ensure_future(app.start())
                 stack.callback(_drop, started)
                 environ = environment.for_agent(os.environ, self._suite)
-                surfaces = Surfaces(stack, driver, app, self._options, environ)
+                surfaces = Surfaces(
+                    stack, driver, app, self._options, environ, remote=self._candidate.drives_browser
+                )
                 await surfaces.for_task(self._plan.trials[index].task)
                 await started
                 while True:

@@ -9,14 +9,23 @@ from deskcert.model.suite import Task
 from deskcert.runner.app import App
 from deskcert.runner.options import RunOptions
 from deskcert.surfaces.browser.driver import Driver
+from deskcert.surfaces.browser.remote.surface import RemoteSurface
 from deskcert.surfaces.browser.surface import BrowserSurface, open_browser
 from deskcert.surfaces.protocol import Surface
 
 
 class Surfaces:
     def __init__(
-        self, stack: AsyncExitStack, driver: Driver, app: App, options: RunOptions, environ: Mapping[str, str]
+        self,
+        stack: AsyncExitStack,
+        driver: Driver,
+        app: App,
+        options: RunOptions,
+        environ: Mapping[str, str],
+        *,
+        remote: bool = False,
     ) -> None:
+        self._kind = RemoteSurface if remote else BrowserSurface
         self._stack = stack
         self._driver = driver
         self._app = app
@@ -34,7 +43,7 @@ class Surfaces:
         if not self._browser:
             options = self._options
             opened = open_browser(
-                self._driver, self._app.upstream, options.browser, options.headed, self._environ
+                self._driver, self._app.upstream, options.browser, options.headed, self._environ, self._kind
             )
             self._browser = await self._stack.enter_async_context(opened)
         return self._browser

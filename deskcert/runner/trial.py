@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from deskcert.agents.protocol import Agent, Candidate, silence_behind
+from deskcert.agents.protocol import Agent, Candidate, driving, silence_behind
 from deskcert.evidence.trial_folder import TRACE, TrialFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Check, Stop
@@ -142,7 +142,7 @@ class Trial:
             async with within(_OPENING_S, f"Opening {task.target_url}"):
                 await self._open(stage)
             self._checkpoints = Checkpoints(stage)
-            async with stage.deadline.after(task.timeout_s):
+            async with driving(agent, stage.session), stage.deadline.after(task.timeout_s):
                 return await Steps(stage, self._checkpoints, candidate, agent, self._person).play()
         except TimeoutError as timeout:
             reason = f"The trial ran past its timeout_s of {task.timeout_s:g}."

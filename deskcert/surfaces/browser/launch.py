@@ -95,14 +95,19 @@ def browser_flags(proxy: Proxy) -> list[str]:
 
 
 async def launch_browser(
-    playwright: Playwright, executable: str, proxy: Proxy, headed: bool, env: Mapping[str, str]
+    playwright: Playwright,
+    executable: str,
+    proxy: Proxy,
+    headed: bool,
+    env: Mapping[str, str],
+    flags: tuple[str, ...] = (),
 ) -> Browser:
     try:
         return await playwright.chromium.launch(
             executable_path=executable,
             headless=not headed,
             proxy=proxy_settings(proxy),
-            args=browser_flags(proxy),
+            args=[*browser_flags(proxy), *flags],
             env=dict(env),
             # DeskCert closes the browser itself, after it has recorded what the pages send last.
             handle_sigint=False,

@@ -25,6 +25,9 @@ _CLOSE_S = 5
 
 
 class BrowserSurface:
+    session_type = BrowserSession
+    flags: tuple[str, ...] = ()
+
     def __init__(
         self,
         driver: Driver,
@@ -44,7 +47,7 @@ class BrowserSurface:
         """One trial's crash is not the next one's."""
         if not (self._browser and self._browser.is_connected()):
             playwright = await (self._driver.revived() if self.version else self._driver.playwright())
-            self._browser = await self._launch(playwright)
+            self._browser = await self._launch(playwright, flags=self.flags)
             self.version = f"Chromium {self._browser.version}"
         return self._browser
 
@@ -67,7 +70,7 @@ class BrowserSurface:
             raise DeskCertError(
                 f"login.storage_state: {storage_state} cannot be used: {error}. {remedy}"
             ) from None
-        session = BrowserSession(
+        session = self.session_type(
             context, self._proxy, guard, Path(suite.root, task.policy.sandbox), task.policy.max_file_bytes
         )
         try:
@@ -120,11 +123,16 @@ async def _answer_due() -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def open_browser(
-    driver: Driver, upstream: Upstream, named: str | None, headed: bool, environ: Mapping[str, str]
+    driver: Driver,
+    upstream: Upstream,
+    named: str | None,
+    headed: bool,
+    environ: Mapping[str, str],
+    kind: type[BrowserSurface] = BrowserSurface,
 ) -> AsyncIterator[BrowserSurface]:
     executable = find_browser(await driver.playwright(), named, headed)
     async with Proxy(upstream) as proxy:
-        surface = BrowserSurface(driver, executable, proxy, headed=headed, environ=environ)
+        surface = kind(driver, executable, proxy, headed=headed, environ=environ)
         try:
             await surface.ready()
             yield surface

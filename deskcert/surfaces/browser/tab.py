@@ -18,10 +18,10 @@ class PageChangedError(StepError):
 
 
 @cache
-def page_script() -> str:
+def page_script(*more: str) -> str:
     """Runs in every document before the page's own scripts."""
     folder = files("deskcert.surfaces.browser") / "scripts"
-    body = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    body = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in (*_SCRIPTS, *more))
     define = 'Object.defineProperty(globalThis, Symbol.for("deskcert"), { value: api });'
     return f'(() => {{ "use strict"; if ({API}) return; const api = {{}}; {define}\n{body}\n}})();'
 
