@@ -196,6 +196,12 @@ class TrialGuard:
         if keep == "all" or (keep == "violations" and self._recorder.has_violation):
             self._recorder.folder.save_masked(name, film())
 
+    def script_acted(self, page: str) -> None:
+        self._acted(page)
+
+    def evaded(self, attempted: str, *, blocked: bool = True) -> Decision:
+        return self._recorder.decided(judge_wire.evasion(attempted), blocked=blocked)
+
     def may_visit(self, url: str) -> bool:
         return not self.active or self.rules.may_visit(origin_of(url))
 
