@@ -1,6 +1,6 @@
 """The crawl's guard: lets reads through, and while a control is being tried, nothing at all."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -124,6 +124,9 @@ class CrawlGuard:
 
     def note(self, text: str) -> None:
         """A crawl has no report."""
+
+    def keep_recording(self, name: str, film: Callable[[], bytes]) -> None:
+        """A crawl keeps no evidence."""
 
     def page_loaded(self, url: str) -> None:
         """A crawl blames nobody, so it need not know whose request is whose."""
