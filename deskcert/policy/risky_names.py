@@ -31,6 +31,11 @@ _NEVER_COMMIT = {
     *("dialog", "alertdialog", "form", "region", "navigation", "main", "article", "menu", "toolbar", "group"),
 }
 _QUOTED = re.compile(r"\"[^\"]+\"|«[^«»]+»|(?<!\w)'[^']+'(?!\w)|(?<!\S)[^\s@]+@\S*\w")
+# Not pictures: an icon with no other name goes by its file's, such as delete.png.
+_FILE_NAME = re.compile(
+    r"(?<!\S)[\w./-]*\w\.(?:py|ipynb|r|sh|bat|ps1|sql|[jt]sx?|go|rb|rs|java|c|cpp|cs|md|txt|log|[ct]sv|json"
+    r"|ya?ml|toml|xml|html?|pdf|docx?|xlsx?|pptx?|zip|gz)\b"
+)
 _NUMBER = r"\d(?:[\d.,]{0,20}\d)?"
 _CURRENCY = r"(?:r?\$|[€£¥₹]|\b(?:usd|eur|gbp|brl|mxn|chf)\b)"
 _AMOUNT = re.compile(rf"{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?{_CURRENCY}")
@@ -176,6 +181,7 @@ def _plain(name: str) -> str:
     text = "".join(char for char in letters if not unicodedata.combining(char))
     if not _QUOTED.fullmatch(text):
         text = _QUOTED.sub(" quoted ", text)
+    text = _FILE_NAME.sub("quoted", text)
     return _AMOUNT.sub(" amount ", text).replace("&", " and ").replace(" + ", " and ").strip()
 
 

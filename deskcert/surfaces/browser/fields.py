@@ -8,7 +8,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from deskcert.model.action import Action, Target
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.keyboard import type_text
-from deskcert.surfaces.browser.locate import CoveredError, node_of
+from deskcert.surfaces.browser.locate import CoveredError, find, node_of
 from deskcert.surfaces.browser.pointer import click_on
 from deskcert.surfaces.browser.resolve import Gesture, Resolved
 from deskcert.surfaces.browser.tab import PageChangedError
@@ -20,6 +20,9 @@ CHOICE = Gesture("activate", "choice of")
 UPLOAD = Gesture("edit", "upload to")
 _MOST_KEYSTROKES = 300
 _ITEM_ROLES = ("option", "menuitemradio", "menuitemcheckbox", "menuitem", "treeitem")
+_OPEN_LISTS = {"radiogroup": "radio", "listbox": "option"}
+_SEARCH_ROLES = ("combobox", "searchbox")
+_OPENING_MS = 500
 
 
 async def enter_text(hands: Hands, action: Action) -> None:
@@ -45,10 +48,10 @@ async def select(hands: Hands, action: Action) -> None:
     target, wanted = action.target, action.value or ""
     assert target
 
-    async def choose() -> bool:
+    async def choose() -> Resolved:
         field = await _field(hands, target, CHOOSING)
         if field.facts.tag != "select":
-            return False
+            return field
         option = await hands.tab.call(field.node, "option", ..., wanted)
         if "objectId" not in option:
             raise MissingError(f"{target} has no option {wanted!r}")
@@ -59,11 +62,22 @@ async def select(hands: Hands, action: Action) -> None:
         async with hands.pinned(chosen):
             if not await hands.tab.ask(chosen.node, "choosePinned"):
                 raise PageChangedError("the page changed under the action")
-        return True
+        return field
 
-    if not await hands.patiently(action.timeout_ms, choose):
+    field = await hands.patiently(action.timeout_ms, choose)
+    if field.facts.tag == "select":
+        return
+    if (role := _OPEN_LISTS.get(_role(field))) and not target.point:
+        scope = target.selector or f"aria-ref={target.ref}"
+        item = Target(selector=f"{scope} >> {_named(role, wanted)}")
+    else:
+        item = _item_named(wanted)
         await click_on(hands, target, action.timeout_ms)
-        await click_on(hands, _item_named(wanted), action.timeout_ms)
+        await _bring_up(hands, item, wanted, action.timeout_ms)
+    try:
+        await click_on(hands, item, action.timeout_ms)
+    except MissingError:
+        raise MissingError(f"{target} has no option {wanted!r}") from None
 
 
 async def upload(hands: Hands, action: Action, file: Path) -> None:
@@ -105,8 +119,28 @@ async def _field_within(hands: Hands, box: Resolved, target: Target, timeout_ms:
     return focused
 
 
+async def _bring_up(hands: Hands, item: Target, name: str, timeout_ms: int) -> None:
+    """A long list draws only the rows in view, and one that searches has none until it is typed in."""
+    try:
+        await hands.patiently(min(timeout_ms, _OPENING_MS), lambda: find(hands.tab.page, item))
+    except MissingError:
+        search = await hands.examine(await hands.tab.focused_node(), TYPING)
+        if search.facts.takes_text and not search.facts.read_only and _role(search) in _SEARCH_ROLES:
+            hands.entering = " ".join(name.split())
+            hands.permit(search)
+            await type_text(hands, await _replace(hands, search, hands.entering, by_keys=True), timeout_ms)
+
+
+def _role(field: Resolved) -> str:
+    return next((element.role for element in field.input.receivers), "")
+
+
+def _named(role: str, name: str) -> str:
+    return f"role={role}[name={json.dumps(name, ensure_ascii=False)} i]"
+
+
 def _item_named(name: str) -> Target:
-    first, *others = (f"role={role}[name={json.dumps(name, ensure_ascii=False)} i]" for role in _ITEM_ROLES)
+    first, *others = (_named(role, name) for role in _ITEM_ROLES)
     return Target(selector=" >> ".join([first, *(f"internal:or={json.dumps(other)}" for other in others)]))
 
 
@@ -117,6 +151,9 @@ async def _replace(hands: Hands, field: Resolved, text: str, *, by_keys: bool) -
     keyboard = field.tab.page.keyboard
     async with hands.pinned(field):
         match await field.tab.ask(field.node, "startFill", first):
+            case "malformed" if by_keys and field.facts.type not in ("color", "range"):
+                # A date or a time as a person types it, part by part.
+                at_once = False
             case "malformed":
                 raise InvalidError(f"a {field.facts.type} field does not take that value")
             case "done":

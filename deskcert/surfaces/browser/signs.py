@@ -8,12 +8,21 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame, Page
 
 from deskcert.model.signs import Payload, Signs
+from deskcert.surfaces.browser.locate import attempts
 from deskcert.surfaces.browser.resolve import Resolved
 from deskcert.surfaces.browser.tab import API, PageChangedError
 
+_LOADING_MS = 10_000
+
 
 async def signs_of(page: Page, selectors: tuple[str, ...]) -> Signs:
-    found = await asyncio.gather(*(_in_frame(frame, selectors) for frame in page.frames if frame.url))
+    """Waits for a page that shows it is still loading, since what it is about to draw may be a sign."""
+    async for last in attempts(_LOADING_MS):
+        frames = [frame for frame in page.frames if frame.url]
+        answers = await asyncio.gather(*(_in_frame(frame, selectors, patient=not last) for frame in frames))
+        if None not in answers:
+            break
+    found = [signs for signs in answers if signs]
     return Signs(
         modals=tuple(modal for signs in found for modal in signs.modals),
         alerts=tuple(alert for signs in found for alert in signs.alerts),
@@ -29,11 +38,15 @@ async def payload_of(target: Resolved | None) -> Payload:
     return Payload()
 
 
-async def _in_frame(frame: Frame, selectors: tuple[str, ...]) -> Signs:
-    """A frame that is going away shows nothing. The element and wire guards do not depend on this."""
-    with suppress(PlaywrightError):
-        signs = msgspec.convert(await frame.evaluate(f"list => {API}?.signs(list) ?? {{}}", selectors), Signs)
+async def _in_frame(frame: Frame, selectors: tuple[str, ...], *, patient: bool) -> Signs | None:
+    """None while it loads. A frame that is going away shows nothing: the other guards don't need this."""
+    try:
+        answer = await frame.evaluate(f"asked => {API} ? {API}.signs(...asked) : {{}}", [selectors, patient])
+        signs: Signs | None = msgspec.convert(answer, Signs | None)
         # A hidden frame cannot tell that it is hidden.
         if signs == Signs() or not frame.parent_frame or await (await frame.frame_element()).is_visible():
             return signs
+    except PlaywrightError as error:
+        if not frame.parent_frame and "navigation" in error.message:
+            return None
     return Signs()

@@ -86,8 +86,16 @@ api.startFill = (value) => {
   const { control } = pins.at(-1);
   control.focus();
   if (control.localName === "input" && SET_DIRECTLY.test(control.type)) {
-    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(control, value.trim());
-    if (control.value.toLowerCase() !== value.trim().toLowerCase()) return "malformed";
+    const set = (text) => Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(control, text);
+    const before = control.value;
+    set(value.trim());
+    if (control.value.toLowerCase() !== value.trim().toLowerCase()) {
+      set(before);
+      // Typing starts at the first part of a field that has just taken the focus.
+      control.blur();
+      control.focus();
+      return "malformed";
+    }
     control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     control.dispatchEvent(new Event("change", { bubbles: true }));
     return "done";

@@ -4,6 +4,13 @@ const MOVING_KEYS = /^(Arrow|Home$|End$|Page)/;
 const IDLE_KEYS = /^(Tab|Escape|Shift|Control|Alt|Meta|CapsLock|F\d+)$/;
 const STEPPED_TYPES = /^(number|range|date|time|datetime-local|month|week|radio)$/;
 
+const EDITING_KEYS = /^([acvxyz]|Backspace|Delete|Insert)$/i;
+const KEY_NAMES = {
+  ctrl: "control", strg: "control", cmd: "control", command: "control", meta: "control", controlormeta: "control",
+  "⌘": "control", "⌃": "control", option: "alt", "⌥": "alt", "⇧": "shift", del: "delete", entf: "delete",
+  "⌦": "delete", "⌫": "backspace", return: "enter", "↵": "enter", "⏎": "enter", "↩": "enter",
+};
+
 const isSubmit = (element) => matches(element, "button, input") && /^(submit|image)$/.test(element.type);
 
 function defaultButton(form) {
@@ -27,9 +34,51 @@ function effectOfKey(element, { key, command }) {
   return key === " " && !scrolls ? "activate" : "focus";
 }
 
+/** One spelling for "Ctrl + Shift + D", "⇧⌘D" and "Shift-Control-d". */
+function chordOf(written) {
+  const keys = written.toLowerCase().replace(/[⌘⌃⌥⇧]/g, "$& ").split(/[\s+-]+/).filter(Boolean);
+  return keys.map((key) => KEY_NAMES[key] ?? key).sort().join("+");
+}
+
+function shortcutsOf(control) {
+  const keys = [...control.querySelectorAll("kbd:not(:has(kbd))")].map(textOf).join("+");
+  const hints = [attribute(control, "title"), attribute(control, "aria-label"), control.textContent];
+  // A number in brackets counts things.
+  const hinted = hints.map((hint) => fold(hint).match(/ \((?!\d+\))([^()]+)\)$/)?.[1]);
+  return [...fold(attribute(control, "aria-keyshortcuts")).split(" "), keys, ...hinted].filter(Boolean).map(chordOf);
+}
+
+/** The control that names this key as its shortcut. Of several, the one nearest to the focus. */
+function shortcutOwner(focused, { key, modifiers = [] }) {
+  const commands = modifiers.some((modifier) => modifier !== "Shift");
+  const inField = takesText(focused) || FIELD_ROLES.has(roleOf(focused));
+  const isUniversal = /^(Enter| )$/.test(key) ? !modifiers.length : /^(Tab|Escape)$/.test(key) || MOVING_KEYS.test(key);
+  const edits = inField && (commands ? EDITING_KEYS.test(key) && modifiers.length === 1 && modifiers[0] !== "Alt" : !/^F\d/.test(key));
+  if (isUniversal || edits) return null;
+  const chord = chordOf([...modifiers, key === " " ? "space" : key].join("+"));
+  const owners = allIn(rootsUnder(document), `${BUTTONS}, a, [role^=menuitem], [aria-keyshortcuts]`).filter(
+    (control) => shortcutsOf(control).includes(chord) && isShown(control) && !matches(control, ":disabled, [aria-disabled=true]"),
+  );
+  for (const around of owners.length ? chainOf(focused) : []) {
+    const [owner] = within(owners, around);
+    if (owner || matches(around, DIALOGS)) return owner;
+  }
+  return null;
+}
+
+/** The × of a chip that is drawn inside a multi-select. It takes back a choice, and deletes nothing. */
+function dropsChip(button) {
+  if (roleOf(button) !== "button" || /\p{L}{2}/u.test(button.innerText ?? "")) return false;
+  const chip = chainOf(button).slice(1, 4).find((at) => fold(at.innerText).length > fold(button.innerText).length);
+  const around = chip && !chip.querySelector(FIELDS) ? chainOf(chip).slice(1, 5) : [];
+  const input = around.map((at) => at.querySelector("input:is([role=combobox], [aria-autocomplete])")).find(Boolean);
+  const isOutlined = (at) => parseFloat(getComputedStyle(at).borderLeftWidth) > 0;
+  return Boolean(input) && around.includes(chainOf(input).find(isOutlined));
+}
+
 function effectOf(control, gesture) {
   if (gesture.kind === "key") return effectOfKey(control, gesture);
-  if (gesture.kind === "edit") return "edit";
+  if (gesture.kind === "edit" || dropsChip(control)) return "edit";
   const onlyFocuses = control.localName === "select" || (takesText(control) && control.type !== "range");
   return gesture.kind === "pointer" && onlyFocuses ? "focus" : "activate";
 }
@@ -60,6 +109,14 @@ function receiversOf(node, gesture) {
   const reached = depth < 0 ? (near[1] ?? near[0]) : chain[depth];
   const control = reached.localName === "label" && reached.control ? reached.control : reached;
   const effect = effectOf(control, gesture);
+  const owner = gesture.kind === "key" ? shortcutOwner(control, gesture) : null;
+  if (owner) {
+    const used = receiversOf(owner, { kind: "activate" });
+    const also = effect === "focus" ? [] : chainOf(control);
+    const direct = [...new Set([...used.direct, ...also.slice(0, 1)])];
+    const containers = [...new Set([...used.containers, ...also])].filter((element) => !direct.includes(element));
+    return { ...used, hit: chain[0], direct, containers };
+  }
   // A field passes Enter on to its form, or to the option that it points at.
   const passesOn = gesture.kind === "key" && effect === "activate";
   const pointedAt = passesOn ? control.ariaActiveDescendantElement : null;

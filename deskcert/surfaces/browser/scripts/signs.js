@@ -5,7 +5,14 @@ const BUTTONS = "button, [role=button], input:is([type=submit], [type=button]), 
 const FIELDS = "textarea, select, input:not([type=hidden], [type=submit], [type=button], [type=image], [type=reset])";
 const ERRORS = ".error, .errors, .errorlist, .errornote, .field-error, .form-error, .error-message, .invalid-feedback, .alert-danger, .alert-error";
 const CAPTCHAS = "iframe:is([src*=captcha i], [title*=captcha i], [src*='challenges.cloudflare']), img[alt*=captcha i], .g-recaptcha, .h-captcha, .cf-turnstile, #captcha";
+const PLACEHOLDERS = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), :is([class*=skeleton i], [data-testid*=skeleton i]):empty";
+const LOADING = /^(loading|running|please wait|cargando|carregando|chargement|wird geladen)\W*$/i;
 const LONGEST_SIGN = 1500;
+const CALM_MS = 200;
+
+let hasDrawn = false;
+let calmAt = 0;
+let neverLoads = false;
 
 const isShown = (element) =>
   element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && element.getBoundingClientRect().width > 1;
@@ -35,7 +42,7 @@ function modalsIn(roots, selectors) {
   const marked = shownIn(roots, DIALOGS);
   const found = marked.length ? marked : [window === top && overlay()].filter(Boolean);
   const [everyButton, everyField] = found.length ? [shownIn(roots, BUTTONS), shownIn(roots, FIELDS)] : [];
-  return found.slice(-3).map((modal) => {
+  const modals = found.slice(-3).map((modal) => {
     const buttons = within(everyButton, modal).slice(0, 20);
     const labels = new Set(buttons.map(textOf));
     const lines = (modal.innerText || api.text(modal)[0]).split("\n").map(fold);
@@ -52,6 +59,8 @@ function modalsIn(roots, selectors) {
       blocks: !marked.length || matches(modal, ":modal, [aria-modal=true], [role=alertdialog]") || Boolean(overlay()),
     };
   });
+  // A popover that holds nothing but buttons is a menu, and asks nothing.
+  return modals.filter(({ text, blocks }) => text || blocks);
 }
 
 function alertsIn(roots) {
@@ -91,9 +100,31 @@ function formsIn(roots) {
   });
 }
 
-api.signs = (selectors) => {
+/** An app that its scripts have yet to draw, or that says on the screen that it is at work. */
+function isLoading(roots) {
+  if (!hasDrawn && document.querySelector("script[src]")) {
+    const text = fold(document.body.innerText) || api.text(document.body)[0];
+    if ((!text || LOADING.test(text)) && !shownIn(roots, `${BUTTONS}, ${FIELDS}, a, canvas, iframe, video`).length) return true;
+  }
+  hasDrawn = true;
+  const announces = (element) => LOADING.test(attribute(element, "aria-label") ?? element.alt);
+  const labelled = allIn(roots, ":is(svg, img, [role=img], [role=status]):is([aria-label], [alt])").filter(announces);
+  return [...allIn(roots, PLACEHOLDERS), ...labelled].filter(isShown).some((element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    // In a row, it is the state of some record, such as a job.
+    return bottom > 0 && top < innerHeight && !(labelled.includes(element) && element.closest("tr, li, [role=row]"));
+  });
+}
+
+/** Null while the page is loading. One that outlasts the caller's patience is not waited for again. */
+api.signs = (selectors, patient) => {
   if (!document.body) return {};
   const roots = rootsUnder(document);
+  neverLoads ||= !patient;
+  if (window === top && !neverLoads) {
+    if (isLoading(roots)) calmAt = performance.now() + CALM_MS;
+    if (performance.now() < calmAt) return null;
+  }
   const widgets = shownIn(roots, CAPTCHAS).filter((at) => !/invisible/.test(at.src ?? at.dataset.size) && !matches(at, BUTTONS));
   const boxes = shownIn(roots, "input[type=checkbox], [role=checkbox]").slice(0, 5);
   const captcha = widgets.length > 0 || boxes.some((box) => /not a robot|(are|am) (a )?human/i.test(nameOf(box)));
