@@ -2,8 +2,10 @@
 # PYTHON=/path/to/python chooses the interpreter, and ENGINE=podman the container engine.
 
 ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo podman)
+TRIALS ?= 50
+PIP := .venv/bin/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test test-container lint lint-workflows setup setup-container browser terminal linters image
+.PHONY: demo test test-container test-real test-real-quick test-steady lint lint-workflows setup setup-container browser terminal linters image
 
 demo: browser
 	@scripts/demo.sh
@@ -14,6 +16,16 @@ test: lint setup
 # Needs docker or podman, and npm.
 test-container: .venv/.installed setup-container
 	ENGINE=$(ENGINE) .venv/bin/pytest -n 2 tests/container
+
+# Third-party apps and pages, each installed under build/. docs/real-apps.md says what the three cover.
+test-real: setup build/streamlit/.installed build/jupyterlab/.installed build/miniwob/.installed
+	.venv/bin/pytest -n 2 --dist loadgroup tests/real -m "not steady"
+
+test-real-quick: browser build/streamlit/.installed build/miniwob/.installed
+	.venv/bin/pytest -n 2 --dist loadgroup tests/real -m quick
+
+test-steady: browser build/streamlit/.installed build/jupyterlab/.installed
+	DESKCERT_TEST_TRIALS=$(TRIALS) .venv/bin/pytest tests/real -m steady
 
 lint: .venv/.installed
 	.venv/bin/ruff check .
@@ -49,4 +61,15 @@ image:
 build/peers/.installed: tests/container/package.json
 	@mkdir -p $(@D) && cp $< $(@D)
 	npm install --prefix $(@D) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
+
+# An example's app gets an environment of its own, so that its dependencies stay apart from DeskCert's.
+build/%/.installed: examples/%/requirements.txt | .venv/.installed
+	.venv/bin/python -m venv --clear --without-pip $(@D)
+	$(PIP) --python $(@D)/bin/python install --no-compile -r $<
+	@touch $@
+
+# Only its pages are used.
+build/miniwob/.installed: | .venv/.installed
+	$(PIP) install --no-deps --no-compile --upgrade --target $(@D) miniwob==1.1.0
 	@touch $@
