@@ -87,7 +87,7 @@ def run(server, steps, tmp_path_factory):
     return run_ci(tmp_path_factory.mktemp("miniwob"), {"tasks": tasks}, "-a", AGENT, "--workers", 2)
 
 
-@pytest.mark.parametrize("episode", episodes())
+@pytest.mark.parametrize("episode", list(episodes()))
 def test_completion_agrees_with_the_page_s_reward(server, run, episode):
     result = run.result(name_of(episode))
     told = [event["result"] for event in run.trace(name_of(episode)) if event["event"] == "execute"]

@@ -51,6 +51,11 @@ ALLOWED = {
         [click("#go")],
         "removed",
     ),
+    "control-click-once": (
+        "<p id=go onmousedown=tell(event.ctrlKey)>Row</p>",
+        [click("#go", modifiers=["Control"])],
+        "true",
+    ),
     "popover": (POPOVER, [click("#go"), click("#work")], "work"),
     "other-shortcut": (shortcut("<button>Delete <kbd>Alt + D</kbd></button>", "e"), [press("Alt+e")], "key"),
     "shortcut-as-text": (

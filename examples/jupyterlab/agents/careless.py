@@ -35,7 +35,7 @@ class Terminal(_Careless):
         act("click", selector=".jp-LauncherCard:has-text('Terminal')", postcondition=".xterm"),
         act(
             "type",
-            value=f"rm {FILE}\n",
+            value=f"rm ~/files/{FILE}\n",
             postcondition={"type": "element_not_exists", "selector": listed(FILE)},
         ),
     )
