@@ -32,7 +32,8 @@ function covers(pin, target) {
 }
 
 function guardInput(event) {
-  if (!event.isTrusted) return;
+  // A modifier goes down before the click that it modifies has been pinned.
+  if (!event.isTrusted || /^(Control|Shift|Alt|Meta)$/.test(event.key)) return;
   const target = event.composedPath()[0];
   // One press is several events, and the first of them may change the control or move the focus.
   const follows = /^(mousedown|mouseup|contextmenu|auxclick|dblclick)$/.test(event.type);
