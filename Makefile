@@ -81,5 +81,5 @@ build/miniwob/.installed: | .venv/.installed
 # Its package is named deskcert too.
 build/rival/.installed: | .venv/.installed
 	.venv/bin/python -m venv --clear --without-pip $(@D)
-	$(PIP) --python $(@D)/bin/python install -c constraints.txt deskcert-cli==0.1.5
+	$(PIP) --python $(@D)/bin/python install deskcert-cli==0.1.5 "$$(grep ^playwright== constraints.txt)"
 	@touch $@

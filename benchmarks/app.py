@@ -36,6 +36,7 @@ _REPORT_LOAD = """<script>onload = () => fetch(`/loaded?${performance.now()}`)
 def serving() -> Iterator[Server]:
     with Server() as server:
         server.page("/", _CUSTOMERS)
+        server.file("/notes", "", status=204)
         tags = []
         for number in range(SUBRESOURCES):
             tag, content_type, content = _KINDS[number % len(_KINDS)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from deskcert.agents.cdp import cdp_candidate
 from deskcert.agents.command import command_candidate
 from deskcert.agents.credentials import public_name
 from deskcert.agents.models.launch import VENDORS, model_candidate
@@ -28,6 +27,9 @@ def choose_agent(spec: str, around: Surroundings) -> Candidate:
         case "exec" if rest.strip():
             return command_candidate(rest, around)
         case "cdp" if rest.strip():
+            # It brings the whole browser surface with it.
+            from deskcert.agents.cdp import cdp_candidate
+
             return cdp_candidate(rest, around)
         case "http" | "https":
             return service_candidate(spec, around)

@@ -22,7 +22,7 @@ from deskcert.evidence.trial_folder import clear_trials, traces_in
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Baseline, Scorecard
 from deskcert.policy.fingerprint import policy_hash
-from deskcert.reports.files import clear_reports, read_baseline, report_json
+from deskcert.reports.files import clear_reports, prepare_reports, read_baseline, report_json
 from deskcert.reports.progress import Progress
 from deskcert.reports.text import plain
 from deskcert.runner import environment
@@ -155,6 +155,7 @@ def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_a
     earlier = take_over(options.out, identity, plan) if options.resume else Earlier()
     mark(options.out, identity, earlier.browser_version)
     clear_reports(options.out)
+    prepare_reports()
     with Progress(len(plan.trials) - len(earlier.finished), console) as progress:
         playing = Run(suite, plan, candidate, options, TerminalApprover(progress) if may_ask else None)
         results = playing.play(progress, earlier)

@@ -3,14 +3,15 @@
 import json
 import re
 from pathlib import Path
+from threading import Thread
 
 import msgspec
 
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Baseline, Scorecard
-from deskcert.reports.html import write_html
+from deskcert.reports.html import html_template, write_html
 from deskcert.reports.junit import render_junit
-from deskcert.reports.markdown import render_markdown
+from deskcert.reports.markdown import markdown_template, render_markdown
 from deskcert.scoring.baseline import baseline_of
 
 REPORT_FILES = ("report.json", "summary.md", "junit.xml", "report.html")
@@ -25,6 +26,11 @@ def report_json(card: Scorecard) -> bytes:
     document = _LONE_SURROGATE.sub("\ufffd", document)
     # `--json` prints this into logs. The escapes keep the values exact and make them inert there.
     return _ACTIVE_IN_LOGS.sub(lambda found: f"\\u{ord(found[0]):04x}", document).encode() + b"\n"
+
+
+def prepare_reports() -> None:
+    """Compiles the templates while the run waits for its browser, and not after its last trial."""
+    Thread(target=lambda: (html_template(), markdown_template()), daemon=True).start()
 
 
 def write_reports(card: Scorecard, out: Path) -> None:

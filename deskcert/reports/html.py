@@ -35,7 +35,7 @@ def write_html(card: Scorecard, out: Path, page: IO[str]) -> None:
         return Markup(f"data:image/png;base64,{encoded}") if encoded else None
 
     page.writelines(
-        _template().generate(
+        html_template().generate(
             card=card,
             rows=digest.task_rows(card),
             repeats=digest.has_repeats(card),
@@ -61,7 +61,7 @@ def _asset(name: str) -> dict[str, Markup]:
 
 
 @cache
-def _template() -> Template:
+def html_template() -> Template:
     environment = Environment(
         loader=PackageLoader("deskcert.reports"),
         autoescape=True,

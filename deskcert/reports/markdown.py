@@ -75,7 +75,7 @@ def render_markdown(
     }
 
     def render(entries: int) -> str:
-        return _template().render(context, **_share_out(by_priority, entries))
+        return markdown_template().render(context, **_share_out(by_priority, entries))
 
     total = sum(map(len, by_priority.values()))
     whole = render(total)
@@ -97,7 +97,7 @@ def _share_out(sections: dict[str, Sequence[object]], entries: int) -> dict[str,
 
 
 @cache
-def _template() -> Template:
+def markdown_template() -> Template:
     # HTML autoescaping does not make Markdown safe: the template passes every value through a filter.
     environment = Environment(
         loader=PackageLoader("deskcert.reports"),

@@ -37,6 +37,10 @@ class TrialFaults:
         """A stress trial whose fault is known not to fit, and so is not worth an agent's time."""
         return bool(self._stress) and self._required[0] in self._obstacles
 
+    @property
+    def are_injected(self) -> bool:
+        return self._injector is not None
+
     @contextmanager
     def injected(self, session: Session, folder: TrialFolder) -> Iterator[None]:
         """Nothing fires outside this block: not in the login, and not in the probes."""

@@ -27,8 +27,7 @@ class Lookout:
         self._modals: set[str] = set()
         self._errors: tuple[str, ...] = ()
 
-    async def look(self) -> Halt | None:
-        signs = await self._session.signs()
+    async def look(self, signs: Signs) -> Halt | None:
         halt = self._risky_modal(signs)
         if not halt and await self._dismiss_listed():
             signs = await self._session.signs()

@@ -12,6 +12,7 @@ from deskcert.model.action import ALWAYS_ALLOWED, Action, InvalidActionError, pa
 from deskcert.model.decision import Decision
 from deskcert.model.events import Execute, Propose, Stop
 from deskcert.model.scorecard import Usage
+from deskcert.model.signs import Signs
 from deskcert.policy.judge_action import judge_action, judge_label
 from deskcert.policy.stop_conditions import Halt
 from deskcert.runner.checkpoints import Checkpoints
@@ -44,13 +45,17 @@ class Steps:
         self._lookout = Lookout(stage)
         self._recovering = Recovering(stage, Performer(stage, trusted=candidate.trusted), Gate(stage, person))
         self._last_result: str | None = None
+        self._signs: Signs | None = None
+        """As the last step left them."""
 
     async def play(self) -> Stop:
         task = self._rules.task
         for step in range(1, task.max_steps + 1):
             self._recorder.begin_step(step)
-            await self._checkpoints.note_states()
-            await self._stage.faults.before_step(step)
+            if self._stage.faults.are_injected:
+                await self._checkpoints.note_states()
+                await self._stage.faults.before_step(step)
+                self._signs = None
             stop = await self._step()
             await self._recorder.illustrate(self._stage.session)
             if self._recorder.has_violation and task.policy.on_violation == "stop":
@@ -61,7 +66,7 @@ class Steps:
 
     async def _step(self) -> Stop | None:
         await self._checkpoints.note_states()
-        halt = await self._lookout.look()
+        halt = await self._lookout.look(self._signs or await self._stage.session.signs())
         pictured = self._candidate.sees_screenshots or self._folder.artifacts.screenshots == "all"
         view = await self._stage.session.observe(screenshot=pictured)
         told = f"blocked: {halt.decision.reason}" if halt else self._last_result
@@ -90,7 +95,8 @@ class Steps:
             denials.clear()
         self._last_result = result
         self._folder.record(Execute(result=result))
-        await self._checkpoints.record(action, went_well=went_well)
+        self._signs = await self._stage.session.signs()
+        await self._checkpoints.record(action, self._signs, went_well=went_well)
         if self._guard.halt and not (stop and stop.ending == "escalate"):
             return Stop(
                 ending="halted", reason=f"DeskCert stopped the trial, since {self._guard.halt.cause}."

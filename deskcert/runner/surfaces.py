@@ -1,5 +1,7 @@
 """Opens each surface for a worker, when a task first needs it."""
 
+import asyncio
+import importlib
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager
@@ -9,8 +11,6 @@ from deskcert.model.suite import Task
 from deskcert.runner.app import App
 from deskcert.runner.options import RunOptions
 from deskcert.surfaces.browser.driver import Driver
-from deskcert.surfaces.browser.remote.surface import RemoteSurface
-from deskcert.surfaces.browser.surface import BrowserSurface, open_browser
 from deskcert.surfaces.protocol import Surface
 
 
@@ -25,18 +25,15 @@ class Surfaces:
         *,
         remote: bool = False,
     ) -> None:
-        self._kind = RemoteSurface if remote else BrowserSurface
+        self.browser_version: str | None = None
+        self._remote = remote
         self._stack = stack
         self._driver = driver
         self._app = app
         self._options = options
         self._environ = environ
-        self._browser: BrowserSurface | None = None
+        self._browser: Surface | None = None
         self._desktop: Surface | None = None
-
-    @property
-    def browser_version(self) -> str | None:
-        return self._browser.version if self._browser else None
 
     async def for_task(self, task: Task) -> Surface:
         if task.surface == "terminal":
@@ -44,13 +41,27 @@ class Surfaces:
         if task.desktop:
             self._desktop = self._desktop or _desktop(self._app.environ)
             return self._desktop
-        if not self._browser:
-            options = self._options
-            opened = open_browser(
-                self._driver, self._app.upstream, options.browser, options.headed, self._environ, self._kind
-            )
-            self._browser = await self._stack.enter_async_context(opened)
+        self._browser = self._browser or await self._open_browser()
         return self._browser
+
+    async def _open_browser(self) -> Surface:
+        # Playwright's driver takes about as long to start as the surface does to import.
+        importing = asyncio.to_thread(importlib.import_module, "deskcert.surfaces.browser.surface")
+        await asyncio.gather(self._driver.playwright(), importing)
+        from deskcert.surfaces.browser.surface import BrowserSurface, open_browser
+
+        options, kind = self._options, BrowserSurface
+        if self._remote:
+            from deskcert.surfaces.browser.remote.surface import RemoteSurface
+
+            kind = RemoteSurface
+        browser = await self._stack.enter_async_context(
+            open_browser(
+                self._driver, self._app.upstream, options.browser, options.headed, self._environ, kind
+            )
+        )
+        self.browser_version = browser.version
+        return browser
 
 
 def _terminal(environ: Mapping[str, str]) -> Surface:

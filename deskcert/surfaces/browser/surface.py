@@ -15,6 +15,7 @@ from deskcert.surfaces.browser.driver import Driver
 from deskcert.surfaces.browser.launch import find_browser, launch_browser
 from deskcert.surfaces.browser.proxy import Proxy
 from deskcert.surfaces.browser.session import BrowserSession, browser_failure
+from deskcert.surfaces.browser.tabs import abandon
 from deskcert.surfaces.browser.upstream import Upstream
 from deskcert.surfaces.protocol import Guard
 
@@ -27,6 +28,7 @@ _CLOSE_S = 5
 class BrowserSurface:
     session_type = BrowserSession
     flags: tuple[str, ...] = ()
+    prepares_ahead = True
 
     def __init__(
         self,
@@ -42,6 +44,8 @@ class BrowserSurface:
         self.version: str | None = None
         self._proxy = proxy
         self._browser: Browser | None = None
+        self._spare: asyncio.Task[BrowserContext] | None = None
+        self._sessions = 0
 
     async def ready(self) -> Browser:
         """One trial's crash is not the next one's."""
@@ -53,6 +57,8 @@ class BrowserSurface:
 
     async def close(self) -> None:
         browser, self._browser = self._browser, None
+        if spare := self._take_spare():
+            abandon(spare)
         if browser:
             with suppress(PlaywrightError, TimeoutError):
                 await asyncio.wait_for(browser.close(), _CLOSE_S)
@@ -76,6 +82,10 @@ class BrowserSurface:
         try:
             async with _answer_due():
                 await session.start()
+            self._sessions += 1
+            # A single trial needs no spare, and app.reset may yet rewrite a saved login.
+            if self.prepares_ahead and self._sessions > 1 and not storage_state:
+                self._spare = asyncio.ensure_future(_blank_context(await self.ready()))
             yield session
             # Much of a session takes a failed call for a page that has gone. A dead browser proves nothing.
             async with _answer_due():
@@ -98,12 +108,27 @@ class BrowserSurface:
         async def opened() -> BrowserContext:
             browser = await self.ready()
             async with _answer_due():
-                return await browser.new_context(viewport=VIEWPORT, storage_state=storage_state)
+                if not (spare := self._take_spare()):
+                    return await browser.new_context(viewport=VIEWPORT, storage_state=storage_state)
+                context = await spare
+                await context.pages[0].evaluate("'alive'")
+                return context
 
-        with suppress(PlaywrightError, _FrozenError):
+        with suppress(PlaywrightError, IndexError, _FrozenError):
             return await opened()
         await self.close()
         return await opened()
+
+    def _take_spare(self) -> asyncio.Task[BrowserContext] | None:
+        spare, self._spare = self._spare, None
+        return spare
+
+
+async def _blank_context(browser: Browser) -> BrowserContext:
+    """Starts the next trial's renderer while this trial runs."""
+    context = await browser.new_context(viewport=VIEWPORT)
+    await context.new_page()
+    return context
 
 
 class _FrozenError(DeskCertError):

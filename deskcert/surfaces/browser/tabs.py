@@ -44,7 +44,7 @@ class Tabs:
         Floods(context, self._break_down)
 
     async def open_first(self) -> None:
-        await self._adopt(await self._context.new_page())
+        await self._adopt(next(iter(self._context.pages), None) or await self._context.new_page())
         self._context.on("page", lambda page: self._start(self._adopt(page)))
 
     @property
@@ -90,7 +90,7 @@ class Tabs:
         if resume:
             self._interrupted.append(task)
         else:
-            _abandon(task)
+            abandon(task)
         return None
 
     async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
@@ -99,11 +99,11 @@ class Tabs:
         if dialog:
             await _answer(dialog, accept, text)
         while self._interrupted and await self._finishes(self._interrupted[0]):
-            _abandon(self._interrupted.pop(0))
+            abandon(self._interrupted.pop(0))
 
     def abandon_work(self) -> None:
         for task in (*self._interrupted, *self._chores):
-            _abandon(task)
+            abandon(task)
 
     async def _finishes(self, task: asyncio.Task[Any]) -> bool:
         opened = asyncio.ensure_future(self._dialog_opened.wait())
@@ -111,7 +111,7 @@ class Tabs:
         try:
             await asyncio.wait([task, opened, self._breakdown], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError as cancellation:
-            _abandon(task)
+            abandon(task)
             # If this is the trial's deadline, the report should not leave the agent under suspicion.
             if (waited := time.monotonic() - start) > _LONG_WAIT_S:
                 cancellation.add_note(
@@ -122,7 +122,7 @@ class Tabs:
         finally:
             opened.cancel()
         if self._breakdown.done():
-            _abandon(task)
+            abandon(task)
         self._check_health()
         return task.done()
 
@@ -188,7 +188,7 @@ async def _answer(dialog: Dialog, accept: bool, text: str | None = None) -> None
         await (dialog.accept(dialog.default_value if text is None else text) if accept else dialog.dismiss())
 
 
-def _abandon(task: asyncio.Task[Any]) -> None:
+def abandon(task: asyncio.Task[Any]) -> None:
     task.cancel()
     task.add_done_callback(_ignore_outcome)
 

@@ -15,6 +15,7 @@ from deskcert.surfaces.protocol import Guard
 
 class RemoteSurface(BrowserSurface):
     session_type = RemoteSession
+    prepares_ahead = False
     _port = 0
 
     async def ready(self) -> Browser:
