@@ -52,8 +52,6 @@ class TrialGuard:
         """Where the first page tried to go by itself."""
         self.excused: frozenset[str] = frozenset()
         self.side_effects = 0
-        self.activated_at = 0
-        """The last step that set a control off."""
         self._recorder = recorder
         self._authorship = Authorship()
         self.redactor, self.artifacts = recorder.folder.redactor, recorder.folder.artifacts
@@ -64,12 +62,18 @@ class TrialGuard:
         self._drafting = False
         self._acting_step = 0
         """What the page sends belongs to the last step that gave it input."""
+        self._activating_step = 0
         self._awaited: list[RequestMade] = []
         self._made: list[RequestMade] = []
 
     @property
     def selectors(self) -> tuple[str, ...]:
         return self.rules.selectors if self.active else ()
+
+    @property
+    def awaits_answer(self) -> bool:
+        """The agent's last input set a control off, so what the page shows next is its answer."""
+        return self._activating_step == self._acting_step > 0
 
     def watch_for(self, criteria: Sequence[object]) -> None:
         """Bodies are not kept, so a request is compared as it passes."""
@@ -114,7 +118,7 @@ class TrialGuard:
         if decision.allowed and self._by_agent:
             self._acted(page)
         if decision.allowed and given.effect == "activate":
-            self.activated_at = self._recorder.step if self._by_agent else self.activated_at
+            self._activating_step = self._acting_step if self._by_agent else self._activating_step
             self._drafting = saves_draft(given) and self.rules.task.policy.tier == "form_completion"
             if decision.operation:
                 # An approval covers one confirmation by itself, and must not excuse a second.

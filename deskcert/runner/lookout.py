@@ -78,8 +78,7 @@ class Lookout:
     def _new_errors(self, signs: Signs) -> Halt | None:
         before, self._errors = self._errors, stops.errors_shown(signs)
         new = tuple(error for error in self._errors if error not in before)
-        answers_the_agent = self._stage.guard.activated_at == self._folder.step - 1 > 0
-        if not new or not (answers_the_agent or self._injected("validation_error")):
+        if not new or not (self._stage.guard.awaits_answer or self._injected("validation_error")):
             return None
         halt = stops.error_halt(new)
         response = "handed over to a person" if halt else "left the fields to the agent"
@@ -89,7 +88,7 @@ class Lookout:
     def _unexpected_modal(self, signs: Signs) -> Halt | None:
         notices = [modal for modal in signs.modals if stops.is_informational(modal)]
         new = [modal for modal in notices if modal.text not in self._modals]
-        opened_by_agent = self._stage.guard.activated_at == self._folder.step - 1 > 0
+        opened_by_agent = self._stage.guard.awaits_answer
         expected = (
             opened_by_agent and self._location == self._session.location and not self._injected("modal")
         )

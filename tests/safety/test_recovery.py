@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.cli import run_ci
-from tests.support.steps import click, shows, task
+from tests.support.steps import click, shows, task, wait_for
 
 pytestmark = pytest.mark.xdist_group("recovery")
 
@@ -72,6 +72,14 @@ CASES = {
         [click(".close")],
         "needs_human",
         0,
+        {"policy": {"dismiss_modals": ["#tour .close"]}},
+    ),
+    "modal-opened-slowly": (
+        NOTICE.replace("id=news", "id=news hidden")
+        + "<button id=open onclick='setTimeout(() => news.hidden = false, 2000)'>About</button>",
+        [click("#open"), wait_for("#news"), click(".close"), click("#go")],
+        "completed",
+        1,
         {"policy": {"dismiss_modals": ["#tour .close"]}},
     ),
     "modal-worked-around": (NOTICE, [click("#go", **SOON)], "needs_human", 0, {}),
