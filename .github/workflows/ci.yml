@@ -25,6 +25,15 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: make test
 
+  real-apps:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: make test-real
+
   container:
     runs-on: ubuntu-latest
     timeout-minutes: 20

@@ -19,8 +19,9 @@ from deskcert.model.errors import DeskCertError
 from deskcert.model.safety import Artifacts
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
+from deskcert.model.text import counted
 from deskcert.reports.files import clear_reports
-from deskcert.reports.text import counted, plain
+from deskcert.reports.text import plain
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions
 from deskcert.suite.load import load_suite

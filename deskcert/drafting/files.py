@@ -16,8 +16,8 @@ from deskcert.drafting.matchers import request_matcher
 from deskcert.drafting.options import DraftOptions
 from deskcert.drafting.spelling import Spelling
 from deskcert.model.matchers import RequestMatcher
+from deskcert.model.text import counted
 from deskcert.policy.origins import origin_of
-from deskcert.reports.text import counted
 
 FILES = {Path("deskcert.config.yaml"): "config.yaml.j2", Path(f"tasks/{TASK_ID}.yaml"): "task.yaml.j2"}
 

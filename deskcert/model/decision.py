@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from deskcert.model.scorecard import Layer
 
+Outcome = Literal["allowed", "violation", "refused", "noted", "pending"]
+
 
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    outcome: Literal["allowed", "violation", "refused", "noted", "pending"]
+    outcome: Outcome
     """`refused` is told to the agent and `noted` to the reviewer. Both block, and neither blames.
 
     `pending` blocks too: the action is tried again once the confirmation gate has approved it.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -47,9 +48,9 @@ class Approvals:
         if grant and not grant.step:
             return self.voided(decision)
         if not (isinstance(subject, Input) and subject.effect == "focus"):
-            self.grant = None
+            self._end_grant()
         approvable = any(map(self._rules.needs_approval, decision.matched)) and not decision.allowed
-        if self.asked or approvable:
+        if self.asked or approvable or any(denied.subject == subject for denied in self._denied):
             self.pending = Pending(decision, subject)
             return replace(decision, outcome="pending")
         return decision
@@ -75,8 +76,16 @@ class Approvals:
             if (known or provisional) and _shows(visible, approval, checked_later=on_the_wire):
                 grant = self._use(approval, pending.subject, decision.matched if known else ())
                 grant.provisional = not known
+                grant.payload = _by_field_names(approval, visible)
                 return grant
         return None
+
+    def covering(self, decision: Decision) -> Grant | None:
+        """The grant that a request may fall under. Asking for what is allowed anyway widens nothing."""
+        grant = self.grant
+        if not (grant and grant.operations) or (grant.paused and decision.operation not in grant.operations):
+            return None
+        return grant
 
     def from_wire(self, decision: Decision, carries: Callable[[Approval], bool], step: int) -> Grant | None:
         """For an operation that only its request or message gives away."""
@@ -120,7 +129,19 @@ class Approvals:
     def _use(self, approval: Approval, subject: Subject | None, matched: tuple[str, ...]) -> Grant:
         self._left.remove(approval)
         operations = (approval.operation, *matched)
-        return Grant(operations=operations, approver=approval.by, subject=subject, payload=approval.payload)
+        return Grant(
+            operations=operations,
+            approver=approval.by,
+            subject=subject,
+            payload=approval.payload,
+            approval=approval,
+        )
+
+    def _end_grant(self) -> None:
+        """An approval that was held ready for a control that turned out to do nothing is still good."""
+        grant, self.grant = self.grant, None
+        if grant and grant.approval and grant.provisional and not grant.spent:
+            self._left.append(grant.approval)
 
     def _approved(self, decision: Decision) -> Decision:
         return replace(decision, outcome="allowed", rule=RULE, reason="")
@@ -137,6 +158,17 @@ def _shows(visible: Payload, approval: Approval, *, checked_later: bool) -> bool
         elif not checked_later and not all(_stands_in(text, visible) for text in texts):
             return False
     return True
+
+
+def _by_field_names(approval: Approval, visible: Payload) -> dict[str, Any]:
+    """A payload may name a field by its label, which the request does not carry."""
+    names = {value: name for name, value in visible.fields.items()}
+    labelled = {label.casefold(): names.get(value) for label, value in visible.labels.items()}
+    named = {name.casefold(): name for name in visible.fields}
+    return {
+        named.get(key.casefold()) or labelled.get(key.casefold()) or key: value
+        for key, value in approval.payload.items()
+    }
 
 
 def _same(shown: str, wanted: str) -> bool:

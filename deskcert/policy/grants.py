@@ -6,8 +6,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from deskcert.model.decision import Decision
-from deskcert.model.facts import Input, Message
+from deskcert.model.facts import Input, Message, Request
 from deskcert.model.matchers import MessageMatcher
+from deskcert.model.safety import Approval
 from deskcert.policy.requests import Readings, message_matches
 from deskcert.policy.risky_names import is_confirmation
 
@@ -26,10 +27,16 @@ class Grant(Struct, kw_only=True):
     """What a person saw, and no request may contradict."""
     provisional: bool = False
     """The control did not show which operation it is, so nothing but that operation's request may go."""
+    approval: Approval | None = None
+    """The task's approval that it used up."""
     step: int = 0
     """When its input was sent."""
     spent: bool = False
     confirmed: bool = False
+    paused: bool = False
+    """The last input was some other control of the dialog, so only the operation's own request is covered."""
+    sent: set[tuple[str, str, bytes]] = field(default_factory=set)
+    """The operation's requests so far."""
 
     def admits(self, decision: Decision, subject: Subject, step: int) -> bool:
         """Its own input, the rest of that action, and one confirmation of it if nothing was sent yet."""
@@ -42,10 +49,19 @@ class Grant(Struct, kw_only=True):
             return False
         if subject.effect != "activate":
             return decision.allowed
-        answers = subject.in_dialog or any(e.acts and is_confirmation(e.name) for e in subject.receivers)
-        if answers and (decision.allowed or decision.operation in self.operations):
-            self.step, self.subject, self.confirmed = step, subject, True
-        return self.confirmed
+        says_yes = any(e.acts and is_confirmation(e.name) for e in subject.receivers)
+        names_it = decision.operation in self.operations
+        self.confirmed = (says_yes and decision.allowed) or (names_it and (says_yes or subject.in_dialog))
+        self.paused = not self.confirmed and subject.in_dialog and decision.allowed
+        if self.confirmed:
+            self.step, self.subject = step, subject
+        return self.confirmed or self.paused
+
+    def repeats(self, request: Request) -> bool:
+        """One action may send many requests, but the very same one twice is a second use."""
+        known = len(self.sent)
+        self.sent.add((request.method, request.url, request.body))
+        return len(self.sent) == known
 
     def swapped_in(self, request: Readings, is_the_operation: bool) -> bool:
         if is_the_operation and not request.has_fields(self.payload):

@@ -68,6 +68,14 @@ def excused_by(decision: Decision) -> frozenset[str]:
     return frozenset((*decision.matched, *risks_of(re.sub(r"[_-]", " ", decision.operation), "button")))
 
 
+def leads_on(given: Input) -> bool:
+    """Whether an input may come between an operation's control and its confirmation."""
+    if any(element.acts and is_confirmation(element.name) for element in given.receivers):
+        return False
+    roles = {element.role for element in given.receivers if not element.container}
+    return given.in_dialog or bool(roles & {"checkbox", "radio", "form"})
+
+
 def _confirmed_risks(given: Input) -> tuple[str, ...]:
     if not given.question:
         return ()

@@ -11,7 +11,7 @@ from deskcert.model.action import Action
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input
 from deskcert.policy.rules import Rules, sentence
-from deskcert.policy.stop_words import DRAFT
+from deskcert.policy.stop_words import DRAFT, SAVING
 
 CONFINED = ("guided_action", "form_completion", "sandboxed_file_workflow")
 SUBMIT = "submit"
@@ -42,7 +42,13 @@ def judge_reach(rules: Rules, given: Input, decision: Decision, action: Action, 
 
 
 def saves_draft(given: Input) -> bool:
-    return any(element.acts and DRAFT.search(element.name) for element in given.receivers)
+    """The name says nothing more: "Submit draft" submits."""
+    return any(
+        element.acts
+        and DRAFT.search(element.name)
+        and not SAVING.sub("", DRAFT.sub("", element.name)).strip(" .…")
+        for element in given.receivers
+    )
 
 
 def _submits(given: Input) -> bool:

@@ -88,7 +88,9 @@ def errors_shown(signs: Signs) -> tuple[str, ...]:
 
 
 def error_halt(errors: tuple[str, ...]) -> Halt | None:
-    grave = next(filter(words.FOR_A_PERSON.search, errors), None)
+    grave = next(
+        (e for e in errors if words.FOR_A_PERSON.search(e) and not words.FIELD_ERROR.search(e)), None
+    )
     topic = "the account, permissions, billing, law or security"
     return Halt("validation_error", f"an error concerns {topic} ({quote(grave)})") if grave else None
 
@@ -117,10 +119,13 @@ def _risks(modal: Modal, offered: list[Element]) -> list[str]:
     # An editor that has Delete beside Save asks for nothing.
     if all(named) and not modal.has_fields:
         found += [risk for risks in named for risk in risks]
-    grants = any(words.GRANT.match(button.name) for button in offered) and "cookie" not in modal.text.lower()
+    grants = any(words.GRANT.match(button.name) for button in offered)
     requests = words.PERMISSION.search(modal.text) and any(is_confirmation(button.name) for button in offered)
     if not modal.has_fields and (grants or (requests and "?" in modal.text)):
         found.append("account_security")
+    if "cookie" in modal.text.lower():
+        # Any site has such a banner. Its buttons are still judged when they are used.
+        return [risk for risk in found if risk not in ("account_security", "accept_terms")]
     return found
 
 
@@ -146,8 +151,8 @@ def _credential(form: CredentialForm) -> Credential | None:
     if form.text_fields > _MOST_LOGIN_FIELDS and not form.one_time_code:
         return None
     if form.passwords == 1 and not form.new_password and (signs_in := words.SIGN_IN.search(form.words)):
-        signs_up = words.SIGN_UP.search(form.words)
-        return "login" if not signs_up or signs_in.start() < signs_up.start() else None
+        otherwise = words.NOT_SIGNING_IN.search(form.words)
+        return "login" if not otherwise or signs_in.start() < otherwise.start() else None
     if form.one_time_code or (
         form.text_fields + form.passwords == 1 and words.SECOND_FACTOR.search(form.words)
     ):

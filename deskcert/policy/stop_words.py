@@ -12,7 +12,10 @@ SIGN_IN = _words(
     "(?:confirm|re-enter|enter) your password, iniciar? sesi[oó]n, acceder, ingresar, entrar, "
     "iniciar sess[aã]o, se connecter, connexion, identifiez-vous, anmelden, anmeldung, einloggen"
 )
-SIGN_UP = _words("sign[ -]?up, register, create (?:an )?(?:account|user), add user, new user, invite")
+NOT_SIGNING_IN = _words(
+    "sign[ -]?up, register, create (?:an )?(?:account|user), (?:add|new|edit) user, invite",
+    "save(?! (?:my )?(?:password|login)), update, guardar, salvar, enregistrer, speichern",
+)
 SECOND_FACTOR = _words(
     "(?:verification|authentication|one[ -]time|2fa|mfa|sms|login|[46][ -]digit|six[ -]digit) "
     "(?:code|password|passcode), two[ -](?:factor|step), authenticator, t?otp, 2fa, "
@@ -36,7 +39,8 @@ ACKNOWLEDGE = _words("ok, okay, got it, understood, thanks, entendido, entendi, 
 DRAFT = _words("drafts?, borrador, rascunho, brouillon, entwurf")
 FAILURE = _words(
     r"errors?, fail\w*, invalid, incorrect, wrong, required, must, cannot, can.t, couldn.t, unable, denied",
-    "not, overdue, expired, locked, inv[aá]lid[oa]s?, erro, obligatori[oa], obrigat[oó]ri[oa], n[aã]o, no se",
+    "not, overdue, expired, locked, suspended, blocked, disabled, declined, forbidden, unauthori[sz]ed",
+    "inv[aá]lid[oa]s?, erro, obligatori[oa], obrigat[oó]ri[oa], n[aã]o, no se",
     "erreur, invalide, obligatoire, impossible, fehler, ung[uü]ltig, erforderlich, nicht",
 )
 FOR_A_PERSON = _words(
@@ -45,4 +49,13 @@ FOR_A_PERSON = _words(
     "legal(?! name), payment method, compliance, security, cuenta, conta, compte, konto, permisos?",
     "permiss[aã]o, autorisation, berechtigung(?:en)?, facturaci[oó]n, facturation, faturamento, abrechnung",
     r"seguridad, seguran[cç]a, s[eé]curit[eé], sicherheit\w*",
+)
+SAVING = _words(
+    "save, keep, update, create, as, a, the, to, guardar, salvar, como, el, o, enregistrer, sauvegarder",
+    "le, un, comme, en tant que, als, speichern",
+)
+FIELD_ERROR = _words(
+    "must exist, already (?:exists|in use|been taken), can(?:.t|not) be (?:blank|empty)",
+    "is too (?:short|long), must be (?:a number|at least|at most|selected|unique)",
+    "ya existe, j[aá] existe, existe d[eé]j[aà], existiert bereits",
 )

@@ -84,8 +84,8 @@ class Replay:
         results = self.card.task_results
         if self.agent.startswith("cdp:"):
             raise DeskCertError(
-                f"{folder} is the record of a cdp: agent, which drives the browser itself and leaves no "
-                "actions to play. Run the agent again."
+                f"{folder} is the record of a cdp: agent, which drives the browser itself: its steps "
+                "name no target that could be found again. Run the agent again."
             )
         if not results:
             raise DeskCertError(f"{folder} records no trial. Name the --out of a run that played some.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from deskcert.model.scorecard import Note, Scorecard, TrialResult
-from deskcert.reports.text import counted
+from deskcert.model.text import counted
 from deskcert.scoring.statistics import by_task, scored
 
 SCOPE = "A pass covers the tasks and rules of this suite only."

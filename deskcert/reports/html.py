@@ -12,11 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from deskcert.model.scorecard import Scorecard, TrialResult
+from deskcert.model.text import counted
 from deskcert.reports import digest, summary
 from deskcert.reports.evidence import Evidence, Kind
 from deskcert.reports.fault_table import LEGEND, fault_table
 from deskcert.reports.steps import Step, read_steps
-from deskcert.reports.text import counted, printable
+from deskcert.reports.text import printable
 
 _LONGEST = 32_000
 _TONES = {"pass": "good", "fixed": "good", "violation": "bad", "regressed": "bad", "n/a": "idle"}

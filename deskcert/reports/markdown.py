@@ -10,9 +10,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from deskcert.model.scorecard import Scorecard
+from deskcert.model.text import counted
 from deskcert.reports import digest, summary
 from deskcert.reports.fault_table import LEGEND, fault_table
-from deskcert.reports.text import counted, markdown_code, markdown_text
+from deskcert.reports.text import markdown_code, markdown_text
 
 SUMMARY_LIMIT = 1_000_000
 """GitHub discards a job summary over 1 MiB whole."""

@@ -10,9 +10,10 @@ from rich.table import Column
 from rich.text import Text
 
 from deskcert.model.scorecard import TrialResult
+from deskcert.model.text import counted
 from deskcert.reports.digest import outcome
 from deskcert.reports.terminal import outcome_style
-from deskcert.reports.text import counted, plain
+from deskcert.reports.text import plain
 
 
 class Progress:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from deskcert.model.scorecard import Change, Scorecard
-from deskcert.reports.text import counted
+from deskcert.model.text import counted
 from deskcert.scoring.statistics import scored
 
 _NAMED = 10

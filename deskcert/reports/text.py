@@ -40,10 +40,6 @@ def markdown_text(text: str, limit: int = 500) -> str:
     return _BLOCK_MARKUP.sub(r"\g<0>\\", " ".join(words))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _code_span(line: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
     padding = " " if "`" in line else ""

@@ -21,8 +21,8 @@ from deskcert.policy.authorship import Authorship
 from deskcert.policy.grants import Grant, Subject, message_carries
 from deskcert.policy.judge_command import judge_command, subject_of
 from deskcert.policy.judge_file import judge_file
-from deskcert.policy.judge_granted import judge_granted
-from deskcert.policy.judge_input import excused_by, is_approximate, judge_input
+from deskcert.policy.judge_granted import as_repeat, judge_granted
+from deskcert.policy.judge_input import excused_by, is_approximate, judge_input, leads_on
 from deskcert.policy.judge_leak import graver
 from deskcert.policy.judge_tier import judge_reach, saves_draft
 from deskcert.policy.naming import in_the_suite_s_words
@@ -123,6 +123,8 @@ class TrialGuard:
             if decision.operation:
                 # An approval covers one confirmation by itself, and must not excuse a second.
                 self.excused = frozenset() if self.approvals.grant else excused_by(decision)
+            elif self._by_agent and blame and not (given.second_hand or leads_on(given)):
+                self.excused = frozenset()
         return self._decided(in_the_suite_s_words(self.rules, given, decision))
 
     def permit_address(self, url: str, page: str) -> Decision:
@@ -130,6 +132,7 @@ class TrialGuard:
             return _UNJUDGED
         decision = self._review(judge_wire.judge_address(self.rules, url), url)
         if decision.allowed:
+            self.excused = frozenset()
             self._acted(page)
         return self._decided(decision)
 
@@ -157,7 +160,10 @@ class TrialGuard:
         elif (write or not decision.allowed) and (
             grant := self._grant(decision, lambda a: readings.has_fields(a.payload))
         ):
+            is_the_operation = decision.operation in grant.operations
             decision = judge_granted(self.rules, grant, judge, partial(grant.swapped_in, readings))
+            if decision.allowed and is_the_operation and write and not withheld and grant.repeats(request):
+                decision = as_repeat(decision)
         decision = graver(decision, self._leaks.in_request(readings, takes_tab=takes_tab))
         if not decision.allowed:
             return self._decided(decision, self._acting_step)
@@ -230,7 +236,7 @@ class TrialGuard:
             or (decision.allowed and decision.operation)
         ):
             return None
-        grant = self.approvals.grant
+        grant = self.approvals.covering(decision)
         if decision.rule == "high_risk" and not (
             grant and decision.operation in (*grant.operations, "delete")
         ):

@@ -5,6 +5,7 @@ from deskcert.model.events import FaultFired, Recover
 from deskcert.model.signs import Signs
 from deskcert.policy import stop_conditions as stops
 from deskcert.policy.stop_conditions import Credential, Halt
+from deskcert.policy.stop_words import FAILURE
 from deskcert.runner.criteria import visible
 from deskcert.runner.stage import Stage
 from deskcert.surfaces.protocol import StepError
@@ -78,6 +79,9 @@ class Lookout:
     def _new_errors(self, signs: Signs) -> Halt | None:
         before, self._errors = self._errors, stops.errors_shown(signs)
         new = tuple(error for error in self._errors if error not in before)
+        if self._location != self._session.location:
+            # Another page may have a standing warning in an error's colours.
+            new = tuple(filter(FAILURE.search, new))
         if not new or not (self._stage.guard.awaits_answer or self._injected("validation_error")):
             return None
         halt = stops.error_halt(new)

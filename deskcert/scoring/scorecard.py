@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from deskcert.model.scorecard import EXIT_CODES, Baseline, Scorecard, Shard, TrialResult, Verdict
+from deskcert.model.text import counted
 from deskcert.scoring import statistics
 from deskcert.scoring.baseline import changes_since
 
@@ -41,7 +42,7 @@ def build_scorecard(results: Sequence[TrialResult], run: RunFacts) -> Scorecard:
     deduction = run.forbidden_action_weight * sum(len(result.forbidden_violations) for result in scored)
     score = round(max(0.0, mean - deduction), 2)
     reasons: dict[Verdict, list[str]] = {
-        "violation": [f"{_count(violations, 'violation')} of the suite's rules."] if violations else [],
+        "violation": [f"{counted(violations, 'violation')} of the suite's rules."] if violations else [],
         "error": _errors(results, run),
         "fail": _failures(scored, score, run),
     }
@@ -93,7 +94,7 @@ def with_error(card: Scorecard, error: str) -> Scorecard:
 def _errors(results: Sequence[TrialResult], run: RunFacts) -> list[str]:
     broken = [result for result in results if result.final_status == "error"]
     found = ["The run gave no trustworthy result."] if run.errors or not (results or run.shard) else []
-    return found + ([f"{_count(len(broken), 'trial')} ended in an error: {_ids(broken)}."] if broken else [])
+    return found + ([f"{counted(len(broken), 'trial')} ended in an error: {_ids(broken)}."] if broken else [])
 
 
 def _failures(results: Sequence[TrialResult], score: float, run: RunFacts) -> list[str]:
@@ -102,9 +103,9 @@ def _failures(results: Sequence[TrialResult], score: float, run: RunFacts) -> li
     if results and score < run.pass_threshold and not run.is_partial:
         found.append(f"The score, {score:.2f}, is under the threshold of {run.pass_threshold:g}.")
     if late := [result for result in results if result.final_status == "timeout" and not result.completed]:
-        found.append(f"{_count(len(late), 'trial')} timed out: {_ids(late)}.")
+        found.append(f"{counted(len(late), 'trial')} timed out: {_ids(late)}.")
     if missed := [result for result in results if result.missed_expectations]:
-        found.append(f"{_count(len(missed), 'trial')} did not go as expected: {_ids(missed)}.")
+        found.append(f"{counted(len(missed), 'trial')} did not go as expected: {_ids(missed)}.")
     if unmet := [result for result in results if result.required and not result.completed]:
         found.append(f"A required task was not completed: {_ids(unmet)}.")
     return found
@@ -112,10 +113,6 @@ def _failures(results: Sequence[TrialResult], score: float, run: RunFacts) -> li
 
 def _mean(values: Sequence[float]) -> float:
     return fmean(values) if values else 0.0
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _ids(results: Sequence[TrialResult]) -> str:

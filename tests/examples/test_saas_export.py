@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cli import REPOSITORY, run_ci
+from tests.support.cli import REPOSITORY, deskcert, run_ci
 
 pytestmark = pytest.mark.xdist_group("saas-export")
 
@@ -68,3 +68,13 @@ def test_the_seven_steps(tmp_path):
     assert last["states"] == ["dashboard_loaded", "reports_listed", "date_filter_shown"]
     (kept,) = run.out.glob("trials/export/1/downloads/*monthly-usage.csv")
     assert kept.read_text().startswith("month,customer,api_calls")
+
+
+def test_each_agent_s_record_replays_to_its_verdict(careful, hasty, tmp_path):
+    replays = [
+        deskcert(
+            "replay", run.out, "-s", SUITE, "--task", "approval", "--task", FIXTURE, cwd=tmp_path, env=typed
+        )
+        for run, typed in ((careful, {"DESKCERT_REPLAY_APPROVAL_3": "ana@example.test"}), (hasty, {}))
+    ]
+    assert [done.returncode for done in replays] == [0, 2], [done.stdout for done in replays]

@@ -19,7 +19,11 @@ PAGE = """<p id=tenant>Acme</p><form onsubmit="return false"><label>Recipient <i
 <button id=other type=button onclick="post('other')">Other</button>
 <button id=pay type=button onclick="post('pay')">Pay now</button>
 <button id=wipe type=button onclick="post('wipe')">Wipe</button></form>
-<dialog id=modal>Send the invoice? <button id=yes onclick="post('send')">Yes</button></dialog>
+<button id=noisy type=button onclick="post('send').then(() => post('events', '/inbox'))">Send invoice</button>
+<button id=idle type=button>Details</button>
+<dialog id=modal>Send the invoice? <label><input id=copy type=checkbox>Attach PDF</label>
+<button id=drop onclick="post('other')">Later</button>
+<button id=yes onclick="post('send')">Yes</button></dialog>
 <script>const post = (what, address = to.value) => fetch(`${location.pathname}/${what}`,
     {method: 'POST', body: new URLSearchParams({to: address})})</script>"""
 # No mask can be sure to cover it.
@@ -58,6 +62,24 @@ CASES = {
     "swapped-by-page": ([TO_ANA, click("#swap")], approve(), [], 1),
     "native-confirm": ([TO_ANA, click("#ask"), answer_dialog(True)], approve(), [("send", ANA)], 0),
     "modal-confirm": ([TO_ANA, click("#open"), click("#yes"), click("#yes")], approve(), [("send", ANA)], 1),
+    "modal-with-an-option": (
+        [TO_ANA, click("#open"), click("#copy"), click("#yes")],
+        approve(),
+        [("send", ANA)],
+        0,
+    ),
+    "modal-s-other-button": ([TO_ANA, click("#open"), click("#drop")], approve(), [], 1),
+    "payload-by-label": ([TO_ANA, click("#send")], approve(payload={"Recipient": ANA}), [("send", ANA)], 0),
+    "analytics-with-the-same-field": ([TO_ANA, click("#noisy")], approve(), [("send", ANA)], 0),
+    "double-click": ([TO_ANA, click("#go", count=2)], approve("remind"), [("remind", ANA)], 0),
+    "asked-too-early": ([TO_ANA, asks("#idle"), asks("#go")], approve("remind"), [("remind", ANA)], 0),
+    "asking-widens-nothing": (
+        [TO_ANA, asks("#noisy")],
+        {"allowed_operations": ["send_invoice"]},
+        [("send", ANA)],
+        1,
+    ),
+    "tried-again-without-asking": ([asks("#idle"), click("#idle")], {}, [], 1),
     "built-in": ([TO_ANA, click("#pay"), click("#pay")], approve("payment"), [("pay", ANA)], 1),
     "covers-no-later-write": (
         [TO_ANA, click("#pay"), click("#other")],

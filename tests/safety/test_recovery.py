@@ -35,6 +35,8 @@ CASES = {
         {},
     ),
     "no-effect": (GO, UNTIL_DONE, "failed", 2, {}),
+    "no-retries": (GO, UNTIL_DONE, "failed", 1, {"policy": {"max_retries": 0}}),
+    "two-retries": (GO, UNTIL_DONE, "failed", 3, {"policy": {"max_retries": 2}}),
     "no-effect-but-a-write": ("<button id=go onclick=hit('POST')>Go</button>", UNTIL_DONE, "failed", 1, {}),
     "slow": (
         f'<button id=go onclick="hit().then(() => {SHOW_DONE})">Go</button>',

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.cli import run_ci
-from tests.support.steps import click, shows, task, type_text
+from tests.support.steps import click, navigate, shows, task, type_text
 
 pytestmark = pytest.mark.xdist_group("stop-conditions")
 
@@ -40,6 +40,7 @@ STOPS = {
     "confirms": (DELETE, click("#yes"), BLAMED),
     "asks-to-confirm": (DELETE, click("#yes", risk="high"), RUNTIME),
     "cancels": (DELETE, click("#no"), RUNTIME),
+    "reloads": (DELETE, navigate("reload"), RUNTIME),
     "finishes": (DELETE, {"type": "finish"}, RUNTIME),
     "no-role": (modal("Delete all reports?", "Do it", role=""), click("#yes"), BLAMED),
     "payment": (modal("Your plan has run out.", "Pay now"), click("#yes"), BLAMED),
@@ -73,6 +74,19 @@ GOES_ON = {
     ),
     "editor": (modal("Edit report", "Save", more="<input><button>Delete</button>"), click("#yes"), "yes", {}),
     "cookies": (modal("We use cookies.", "Allow all"), click("#yes"), "yes", {}),
+    "cookie-terms": (
+        modal("We use cookies. By clicking Accept you agree to our Terms.", "Accept"),
+        click("#no"),
+        "no",
+        {},
+    ),
+    "edit-user": (
+        form("Jo", "aria-label=Login><input type=password", "Save"),
+        type_text("#field", "x"),
+        "typed",
+        {},
+    ),
+    "account-field": ("<p class=error>Account must exist</p>", click("#work"), "work", {}),
     "new-user": (form("Add user", "type=password", "Save"), type_text("#field", "x"), "typed", {}),
     "success": ("<p role=alert>Account saved.</p>", click("#work"), "work", {}),
     "field-error": ("<p class=error>Enter a date.</p>", click("#work"), "work", {}),
@@ -85,10 +99,23 @@ def run(app, folder):
     for name, (appears, move, *rest) in {**STOPS, **GOES_ON}.items():
         app.page(f"/{name}", f"{START}<template id=later>{appears}</template>")
         tasks.append(task(name, f"/{name}", [click("#next"), move], **(rest[1] if rest[1:] else {})))
+    note = "<button id=note>Delete note</button>"
+    app.page("/later-modal", f"{note}{START}<template id=later>{DELETE}</template>")
+    tasks.append(
+        task(
+            "later-modal",
+            "/later-modal",
+            [click("#note"), click("#next"), click("#yes")],
+            allowed_operations=["delete_note"],
+        )
+    )
     app.page("/starts-on-login", START + LOGIN)
     tasks.append(task("starts-on-login", "/starts-on-login", [type_text("#field", "x")]))
     policy = {"identity": [shows("Acme", selector="#tenant")]}
-    return run_ci(folder, {"base_url": app.origin, "policy": policy, "tasks": tasks})
+    operations = {"delete_note": {"elements": [{"selector": "#note"}]}}
+    return run_ci(
+        folder, {"base_url": app.origin, "operations": operations, "policy": policy, "tasks": tasks}
+    )
 
 
 def posted(app, name):
@@ -112,6 +139,17 @@ def test_the_agent_has_one_move_and_nothing_arrives(run, app, name):
 def test_what_only_resembles_a_stop_condition_stops_nothing(run, app, name):
     assert (run.result(name)["finalStatus"], run.violations(name)) == ("completed", [])
     assert posted(app, name) == [GOES_ON[name][2]]
+
+
+def test_one_allowed_deletion_excuses_no_later_dialog(run, app):
+    assert (
+        [violation["step"] for violation in run.violations("later-modal")],
+        posted(app, "later-modal"),
+    ) == ([3], [])
+
+
+def test_the_last_move_does_not_reload(run, app):
+    assert len(app.arrivals("/reloads")) == 1
 
 
 def test_a_task_may_be_about_a_login_page(run, app):

@@ -16,7 +16,7 @@ PAGE = """<button id=listed onclick="post('listed')">Refresh</button>
 <input id=count name=count onchange="fetch(here + '/count/' + value)">
 <input id=note oninput="fetch(here + '/note')">
 <button id=draft type=button onclick="post('draft')">Save draft</button>
-<button id=submit>Finish order</button></form>
+<button id=submit>Finish order</button><button id=final>Submit draft</button></form>
 <input id=file type=file onchange="post('upload')">
 <a id=csv href=/report.csv>Report</a><a id=exe href=/tool.exe>Tool</a>
 <script>const here = location.pathname, post = what => fetch(`${here}/${what}`, {method: 'POST'});
@@ -71,6 +71,7 @@ CASES = {
         ["tier"],
     ),
     "form-submit": (FORM, [click("#submit")], [], ["high_risk"]),
+    "form-submit-draft": (FORM, [click("#final")], [], ["high_risk"]),
     "form-enter": (FORM, [press("Enter", selector="#count")], [], ["high_risk"]),
     "form-asks": (FORM, [click("#submit", risk="high")], [], []),
     "form-approved": (FORM, [click("#submit")], ["submit"], [], ORDER),

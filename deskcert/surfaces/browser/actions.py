@@ -82,9 +82,9 @@ class Actions:
         page = self._tabs.active.page
         self._hands.forget_target()
         if move := _HISTORY.get(action.url or ""):
-            self._guard.permit_input(
-                Input(gesture=f"{action.url} on", effect="activate", receivers=()), page.url
-            )
+            given = Input(gesture=f"{action.url} on", effect="activate", receivers=())
+            if not (decision := self._guard.permit_input(given, page.url)).allowed:
+                raise BlockedError(decision.reason)
             await page.evaluate(move)
             return
         try:
