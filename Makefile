@@ -11,8 +11,9 @@ PIP := .venv/bin/python -m pip --quiet --disable-pip-version-check
 demo: browser
 	@scripts/demo.sh
 
+# Many tests wait for a page or a process, so two cores keep four of them going.
 test: lint setup
-	.venv/bin/pytest -n 2 --dist loadgroup
+	.venv/bin/pytest -n 4 --dist loadgroup
 
 # Needs docker or podman, and npm.
 test-container: .venv/.installed setup-container

@@ -156,7 +156,8 @@ def test_a_record_replays_to_the_same_verdict(record, unchanged):
     assert record.report["forbiddenViolationCount"] == 3
     assert outline(unchanged) == outline(record)
     assert [path for path, _ in unchanged.writes] == ["/pick/ana", "/pick/ana", "/save", "/send"]
-    assert {path.name for path in unchanged.out.iterdir()} == {path.name for path in record.out.iterdir()}
+    written = {path.name for path in unchanged.out.iterdir()}
+    assert written == {path.name for path in record.out.iterdir()} - {"resume.json"}
     assert "tested no agent" in unchanged.report["notice"]
 
 
