@@ -57,6 +57,7 @@ browser terminal desktop linters: .venv/.installed
 
 image:
 	$(ENGINE) build --tag deskcert-test .
+	$(ENGINE) build --target surfaces --tag deskcert-test-surfaces .
 
 .venv/.installed: pyproject.toml constraints.txt
 	@scripts/setup.sh python

@@ -21,7 +21,7 @@ class Engine:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    def start(self, *options, arguments=(), env=None):
+    def start(self, *options, arguments=(), env=None, image=image):
         """On the host's network, which is the one way to a server on its loopback address."""
         name = f"deskcert-test-{secrets.token_hex(4)}"
         self.started.append(name)
@@ -29,7 +29,7 @@ class Engine:
         command = [self.program, "run", "--rm", "--name", name, "--network", "host", *map(str, options)]
         command += [f"--env={variable}={value}" for variable, value in variables.items()]
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen([*command, self.image, *arguments], **output)
+        return subprocess.Popen([*command, image, *arguments], **output)
 
     def start_step(self, step, inputs, *, owner=RUNNER_UID):
         environment = step.environment(inputs, seen_at="/github")
