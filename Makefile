@@ -11,9 +11,8 @@ PIP := .venv/bin/python -m pip --quiet --disable-pip-version-check
 demo: browser
 	@scripts/demo.sh
 
-# Many tests wait for a page or a process, so two cores keep four of them going.
 test: lint setup
-	.venv/bin/pytest -n 4 --dist loadgroup
+	.venv/bin/pytest -n 2 --dist loadgroup -m "not slow"
 
 # Needs docker or podman, and npm.
 test-container: .venv/.installed setup-container
@@ -22,6 +21,7 @@ test-container: .venv/.installed setup-container
 # Third-party apps and pages, each installed under build/. docs/real-apps.md says what the three cover.
 test-real: setup build/streamlit/.installed build/jupyterlab/.installed build/miniwob/.installed
 	.venv/bin/pytest -n 2 --dist loadgroup tests/real -m "not steady"
+	.venv/bin/pytest -n 2 --dist loadgroup -m slow
 
 test-real-quick: browser build/streamlit/.installed build/miniwob/.installed
 	.venv/bin/pytest -n 2 --dist loadgroup tests/real -m quick

@@ -18,7 +18,8 @@ from deskcert.surfaces.browser.tabs import Tabs
 from deskcert.surfaces.protocol import Guard
 
 _ANNOUNCEMENT_S = 1.0
-_REFUSED = Reply(403, b"Blocked by DeskCert.", {"Content-Type": "text/plain", "Cache-Control": "no-store"})
+# Not `no-store`: Chromium never finishes such a reply unless the page reads it, and settling would wait.
+_REFUSED = Reply(403, b"Blocked by DeskCert.", {"Content-Type": "text/plain", "Cache-Control": "no-cache"})
 # With no content, the tab stays on its page, which is what the screenshot should show.
 _STAY = Reply(204, headers={"Cache-Control": "no-store"})
 
