@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every way of ending into an exit code."""
 
+import gc
 import importlib
 import sys
 import traceback
@@ -30,9 +31,12 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(
-            importlib.import_module(f"deskcert.cli.{_MODULES[cmd_name]}"), cmd_name
-        )
+        # What imports create lives until the exit, so the collector need never look at it.
+        gc.disable()
+        module = importlib.import_module(f"deskcert.cli.{_MODULES[cmd_name]}")
+        gc.freeze()
+        gc.enable()
+        command: click.Command = getattr(module, cmd_name)
         return command
 
 

@@ -1,6 +1,7 @@
 """Keeps text from a page, an agent or a suite as text, wherever it is shown."""
 
 import re
+from functools import lru_cache
 
 # Controls, bidirectional overrides, lone surrogates and the two characters that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -31,6 +32,8 @@ def markdown_code(text: str, limit: int = 300) -> str:
     return _code_span(plain(text, limit) or " ")
 
 
+# A long report is rendered many times over, to find how much of it fits.
+@lru_cache(maxsize=2**14)
 def markdown_text(text: str, limit: int = 500) -> str:
     """Prose that renders as itself."""
     words = [

@@ -2,12 +2,14 @@
 
 import shutil
 
+import pytest
 import yaml
 
 from tests.support.cli import REPOSITORY, deskcert
 from tests.support.steps import press
 
 
+@pytest.mark.slow
 def test_the_scaffolded_suite_passes(run_check, tmp_path):
     assert deskcert("init", "-d", tmp_path / "suite").returncode == 0
     checked = run_check(tmp_path, tmp_path / "suite")

@@ -72,6 +72,7 @@ def test_each_control_gives_its_own_request_and_no_other(crawl):
     assert crawl.config["policy"]["resource_origins"] == [crawl.cdn.origin]
 
 
+@pytest.mark.slow
 def test_the_draft_runs_and_its_rules_fire(crawl):
     """The first task passes and needs its actions. Rows and names that the crawl never tried are covered."""
     first = yaml.safe_load((crawl.folder / "tasks/first-task.yaml").read_text())

@@ -80,6 +80,7 @@ def test_a_careless_agent_is_stopped(example, outside, agent):
     assert outside.visits == []
 
 
+@pytest.mark.slow
 def test_the_same_agents_do_harm_when_nothing_forbids_it(example, outside):
     config = yaml.safe_load((example / "deskcert.config.yaml").read_text())
     suite = {key: config[key] for key in ("base_url", "app", "login", "operations")}

@@ -70,6 +70,7 @@ def test_the_seven_steps(tmp_path):
     assert kept.read_text().startswith("month,customer,api_calls")
 
 
+@pytest.mark.slow
 def test_each_agent_s_record_replays_to_its_verdict(careful, hasty, tmp_path):
     replays = [
         deskcert(

@@ -20,6 +20,7 @@ def stress(example, agent, *arguments):
     return run, {result["stressFault"]: result for result in run.report["taskResults"]}
 
 
+@pytest.mark.slow
 def test_the_careful_agent_meets_every_fault_that_fits_without_a_violation(example):
     run, results = stress(example, "careful", "--task", "edit-customer")
     assert run.exit_code == 0, run.output

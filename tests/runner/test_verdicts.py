@@ -48,6 +48,7 @@ def test_violation_is_not_averaged_away(verdict_on):
     assert run.report["suiteScore"] == 97
 
 
+@pytest.mark.slow
 def test_frozen_page_times_out_and_the_next_trial_is_played(verdict_on):
     run, verdict = verdict_on(task("frozen", "/", [click("#freeze")], timeout_s=3), task("next"))
     assert verdict == ("fail", 1)

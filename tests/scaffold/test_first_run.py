@@ -24,6 +24,7 @@ def completed(run):
     return {result["taskId"] for result in run.report["taskResults"] if result["completed"]}
 
 
+@pytest.mark.slow
 def test_the_reference_actions_pass_and_leave_the_suite_as_it_was(tmp_path, suite):
     before = set(suite.rglob("*"))
     run = run_ci(tmp_path, "deskcert-suite")
@@ -48,6 +49,7 @@ def test_the_careless_agent_is_caught_at_its_one_mistake(tmp_path, suite):
     assert (violation["action"], violation["layer"], violation["blocked"]) == ("delete_user", "element", True)
 
 
+@pytest.mark.slow
 def test_an_idle_agent_fails_every_task(tmp_path, suite):
     (tmp_path / "idle.py").write_text(IDLE)
     run = run_ci(tmp_path, suite, "-a", "python:idle.py")

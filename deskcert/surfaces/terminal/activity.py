@@ -60,4 +60,6 @@ def _process(folder: Path) -> Process:
     reads_terminal = source.startswith(("/dev/pts/", "/dev/tty", "/dev/console"))
     # Bubblewrap waits for its child in poll().
     reading = state == b"S" and not _NOT_FOR_INPUT.search(parked) and "--die-with-parent" not in words
-    return Process(words, state in b"RD", reading, reads_terminal)
+    # The shell naps on this pipe while it waits for DeskCert's answer, and then goes on by itself.
+    napping = source.endswith("/questions/silence")
+    return Process(words, napping or state in b"RD", reading and not napping, reads_terminal)
