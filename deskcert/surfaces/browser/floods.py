@@ -18,6 +18,9 @@ class Floods:
         self._message_times: deque[float] = deque(maxlen=MOST_MESSAGES)
         context.on("requestfailed", self._failed)
         context.on("page", self._watch)
+        # A context that was prepared ahead has its first page already.
+        for page in context.pages:
+            self._watch(page)
 
     def _failed(self, request: Request) -> None:
         # Chromium holds over a thousand waiting requests, and turns the rest away itself.
