@@ -30,6 +30,8 @@ test-steady: browser build/streamlit/.installed build/jupyterlab/.installed
 	DESKCERT_TEST_TRIALS=$(TRIALS) .venv/bin/pytest tests/real -m steady
 
 bench: browser build/rival/.installed
+	@# pip compiled the rival, and an editable install is not compiled.
+	.venv/bin/python -m compileall -q deskcert
 	.venv/bin/python -m benchmarks
 
 lint: .venv/.installed
