@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from urllib.parse import unquote
 
@@ -61,6 +62,7 @@ def _split(url: str) -> tuple[str, str, str]:
     return scheme, _canonical_host(authority[1]), port or _DEFAULT_PORTS[scheme]
 
 
+@lru_cache(maxsize=32)
 def _canonical_host(host: str) -> str:
     if ":" not in host:
         host = unquote(host).lower()
