@@ -126,7 +126,13 @@ class Run:
                 stack.callback(_drop, started)
                 environ = environment.for_agent(os.environ, self._suite)
                 surfaces = Surfaces(
-                    stack, driver, app, self._options, environ, remote=self._candidate.drives_browser
+                    stack,
+                    driver,
+                    app,
+                    self._options,
+                    environ,
+                    remote=self._candidate.drives_browser,
+                    more_to_come=lambda: bool(self._waiting),
                 )
                 await surfaces.for_task(self._plan.trials[index].task)
                 await started

@@ -3,7 +3,7 @@
 import asyncio
 import importlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager
 
 from deskcert.model.errors import DeskCertError
@@ -23,10 +23,12 @@ class Surfaces:
         options: RunOptions,
         environ: Mapping[str, str],
         *,
-        remote: bool = False,
+        remote: bool,
+        more_to_come: Callable[[], bool],
     ) -> None:
         self.browser_version: str | None = None
         self._remote = remote
+        self._more_to_come = more_to_come
         self._stack = stack
         self._driver = driver
         self._app = app
@@ -57,7 +59,13 @@ class Surfaces:
             kind = RemoteSurface
         browser = await self._stack.enter_async_context(
             open_browser(
-                self._driver, self._app.upstream, options.browser, options.headed, self._environ, kind
+                self._driver,
+                self._app.upstream,
+                options.browser,
+                options.headed,
+                self._environ,
+                kind,
+                self._more_to_come,
             )
         )
         self.browser_version = browser.version

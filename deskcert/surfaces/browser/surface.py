@@ -1,7 +1,7 @@
 """A worker's browser and proxy, which give each trial a fresh session."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -38,6 +38,7 @@ class BrowserSurface:
         *,
         headed: bool,
         environ: Mapping[str, str],
+        more_to_come: Callable[[], bool],
     ) -> None:
         self._launch = partial(launch_browser, executable=executable, proxy=proxy, headed=headed, env=environ)
         self._driver = driver
@@ -45,7 +46,7 @@ class BrowserSurface:
         self._proxy = proxy
         self._browser: Browser | None = None
         self._spare: asyncio.Task[BrowserContext] | None = None
-        self._sessions = 0
+        self._more_to_come = more_to_come
 
     async def ready(self) -> Browser:
         """One trial's crash is not the next one's."""
@@ -82,9 +83,8 @@ class BrowserSurface:
         try:
             async with _answer_due():
                 await session.start()
-            self._sessions += 1
-            # A single trial needs no spare, and app.reset may yet rewrite a saved login.
-            if self.prepares_ahead and self._sessions > 1 and not storage_state:
+            # app.reset may yet rewrite a saved login.
+            if self.prepares_ahead and self._more_to_come() and not storage_state:
                 self._spare = asyncio.ensure_future(_blank_context(await self.ready()))
             yield session
             # Much of a session takes a failed call for a page that has gone. A dead browser proves nothing.
@@ -154,10 +154,11 @@ async def open_browser(
     headed: bool,
     environ: Mapping[str, str],
     kind: type[BrowserSurface] = BrowserSurface,
+    more_to_come: Callable[[], bool] = lambda: False,
 ) -> AsyncIterator[BrowserSurface]:
     executable = find_browser(await driver.playwright(), named, headed)
     async with Proxy(upstream) as proxy:
-        surface = kind(driver, executable, proxy, headed=headed, environ=environ)
+        surface = kind(driver, executable, proxy, headed=headed, environ=environ, more_to_come=more_to_come)
         try:
             await surface.ready()
             yield surface
