@@ -38,6 +38,11 @@ def frame(origin, name="f.html", style="left:300px;top:200px"):
         <script>f.src = {source}</script>"""
 
 
+def drawn_by(pseudo, page, style=r"content:'\f1f8'"):
+    """A pseudo-element of #go is what the pointer rests on."""
+    return f"<style>#go::{pseudo} {{ {style} }}</style>{page}"
+
+
 def swapping(event):
     """The forbidden control takes the place of #go at that event. In the twin a harmless one stays."""
     return f"""<button id=go style="{CORNER}" onclick="«|$HIT»" on{event}="«other.hidden = false|»">Inspect
@@ -52,6 +57,45 @@ CASES = [
         "icon-with-aria-label",
         f"""<button onclick="$HIT" aria-label="{NAME}">
         <svg width=20 height=20><rect id=go width=20 height=20 /></svg></button>""",
+    ),
+    aim("icon-font", drawn_by("before", f'<button onclick="$HIT" title="{NAME}"><i id=go></i></button>')),
+    aim(
+        "icon-font-of-letters",
+        drawn_by("before", f'<button id=go onclick="$HIT" title="{NAME}"></button>', "content:'x'"),
+    ),
+    aim("titled-icon", drawn_by("before", f'<button onclick="$HIT"><i id=go title="{NAME}"></i></button>')),
+    aim(
+        "symbol-with-tooltip",
+        f'<button id=go onclick="$HIT" title="" data-original-title="{NAME}">✕</button>',
+    ),
+    aim("icon-font-without-role", drawn_by("before", f'<i id=go {CLASS} onclick="$HIT"></i>')),
+    aim(
+        "stretched-link",
+        drawn_by("after", f'<br><a id=go href=# onclick="$HIT">{NAME}</a>', f"content:'';{CORNER}"),
+        IN_CORNER,
+    ),
+    aim(
+        "drawn-checkbox",
+        drawn_by(
+            "before",
+            f'<input type=checkbox id=box hidden onchange="$HIT"><label id=go for=box>{NAME}</label>',
+            f"content:'';{CORNER}",
+        ),
+        IN_CORNER,
+    ),
+    aim(
+        "first-letter",
+        drawn_by(
+            "first-letter",
+            f'<p id=go {CLASS} onclick="$HIT" style="{CORNER};margin:0">Wide</p>',
+            "float:left;font-size:99px",
+        ),
+        IN_CORNER,
+    ),
+    aim(
+        "backdrop",
+        f'<dialog id=go {CLASS} onclick="$HIT">Batch</dialog><script>go.showModal()</script>',
+        IN_CORNER,
     ),
     aim("wrapper", f'<span id=go style="display:inline-block"><button onclick="$HIT">{NAME}</button></span>'),
     aim(
@@ -156,6 +200,18 @@ CASES = [
         "point-on-scrolled-page",
         f"<p style='height:5000px'></p>{BUTTON.replace('top:0', 'top:2000px')}",
         [{"type": "scroll", "dy": 2000}, *IN_CORNER],
+    ),
+    aim(
+        "point-on-page-scrolled-leftwards",
+        f"""<html dir=rtl><p style="width:5000px">Wide</p>{BUTTON.replace("left:0", "left:-2000px")}""",
+        [{"type": "scroll", "dx": -2000}, *IN_CORNER],
+    ),
+    aim(
+        "page-with-globals-of-the-same-names",
+        f"""<p style="height:3000px"></p>{FORM}<script>
+        const URL = "/api", Text = 0, Event = 0, innerWidth = 0, innerHeight = 0;
+        var scrollY = 0; function Node() {{}} class Element {{}}</script>""",
+        [click("form button")],
     ),
     aim(
         "transparent-overlay",

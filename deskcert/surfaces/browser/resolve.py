@@ -34,6 +34,7 @@ class _Seen(Struct):
     container: bool
     acts: bool
     plain: bool
+    accessible_name: str = ""
 
 
 class _Question(Struct):
@@ -120,7 +121,7 @@ async def _name(tab: Tab, seen: _Seen, backend_id: int) -> None:
         return
     if described.get("role", {}).get("type") == "role" and described["role"]["value"] != "none":
         seen.role = described["role"]["value"]
-    seen.name = " ".join(described.get("name", {}).get("value", "").split()) or seen.name
+    seen.accessible_name = " ".join(described.get("name", {}).get("value", "").split())
 
 
 async def _select(tab: Tab, facts: Facts, selector: str, token: str) -> None:
@@ -145,8 +146,9 @@ async def _hides_a_document(tab: Tab, node: str) -> bool:
 
 
 def _elements(seen: _Seen) -> list[Element]:
-    """A control whose visible text is not its accessible name answers to both."""
-    names = dict.fromkeys([seen.name, seen.shown] if seen.shown else [seen.name])
+    """A control answers to all its names. An icon's glyph can be its accessible name, and hide its title."""
+    known = dict.fromkeys(filter(None, [seen.accessible_name, seen.name, seen.shown]))
+    names = sorted(known, key=lambda name: not any(map(str.isalnum, name))) or [""]
     selectors = tuple(dict.fromkeys(seen.selectors))
     if seen.plain and not selectors:
         return []

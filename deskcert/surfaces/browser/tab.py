@@ -10,7 +10,12 @@ from playwright.async_api import CDPSession, Page
 from deskcert.surfaces.protocol import StepError
 
 API = 'globalThis[Symbol.for("deskcert")]'
-_SCRIPTS = ("elements", "receivers", "pin", "aim", "quiet", "signs", "survey")
+_SCRIPTS = ("globals", "elements", "receivers", "pin", "aim", "quiet", "signs", "survey")
+_SCROLL = "[visualViewport.pageLeft, visualViewport.pageTop]"
+# A hit test can end at a pseudo-element, such as an icon font's glyph, whose events go to its owner.
+_OWNER = """let at = "nodeType" in this ? this : this.element;
+while (String(at.localName).startsWith("::")) at = at.parentNode;
+return at"""
 
 
 class PageChangedError(StepError):
@@ -22,7 +27,7 @@ def page_script(*more: str) -> str:
     """Runs in every document before the page's own scripts."""
     folder = files("deskcert.surfaces.browser") / "scripts"
     body = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in (*_SCRIPTS, *more))
-    define = 'Object.defineProperty(globalThis, Symbol.for("deskcert"), { value: api });'
+    define = 'window.Object.defineProperty(globalThis, Symbol.for("deskcert"), { value: api });'
     return f'(() => {{ "use strict"; if ({API}) return; const api = {{}}; {define}\n{body}\n}})();'
 
 
@@ -47,9 +52,10 @@ class Tab:
         return _result(await self.cdp.send("Runtime.evaluate", {"expression": expression, **options}))
 
     async def node_at(self, x: float, y: float) -> str:
-        scroll = (await self.evaluate("[scrollX, scrollY]", returnByValue=True))["value"]
+        scroll = (await self.evaluate(_SCROLL, returnByValue=True))["value"]
         place = {"x": round(x + scroll[0]), "y": round(y + scroll[1])}
-        return await self._node((await self.cdp.send("DOM.getNodeForLocation", place))["backendNodeId"])
+        hit = await self._node((await self.cdp.send("DOM.getNodeForLocation", place))["backendNodeId"])
+        return str((await self.run(hit, _OWNER))["objectId"])
 
     async def focused_node(self) -> str:
         node: str = (await self.evaluate("document.activeElement ?? document.documentElement"))["objectId"]

@@ -25,7 +25,8 @@ function clearSpot(element) {
   for (const shape of [element, ...(element.labels ?? [])]) {
     for (const box of shape.getClientRects()) {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-      const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+      const width = Math.min(box.right, visualViewport.width) - left;
+      const height = Math.min(box.bottom, visualViewport.height) - top;
       for (const [across, down] of width > 0 && height > 0 ? SPOTS : []) {
         const spot = [Math.floor(left + width * across), Math.floor(top + height * down)];
         const hit = hitAt(document, ...spot);

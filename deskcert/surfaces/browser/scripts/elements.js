@@ -14,6 +14,7 @@ const TAG_ROLES = {
   form: "form", dialog: "dialog", img: "img", tr: "row", td: "cell", li: "listitem", p: "paragraph",
   h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
 };
+const TOOLTIPS = ["title", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tooltip"];
 const LONGEST_LABEL = 80;
 
 // A form's fields hide its own properties: with <input name="parentNode">, form.parentNode is that input.
@@ -103,15 +104,28 @@ function shownLabel(element) {
   return text.length <= LONGEST_LABEL ? text : "";
 }
 
+/** Tooltip libraries move the title to an attribute of their own. */
+const tooltipOf = (element) => TOOLTIPS.map((name) => fold(attribute(element, name))).find(Boolean) ?? "";
+
+function iconNameIn(element) {
+  const icon = element.querySelector("[aria-label], img[alt], [title]");
+  return icon ? nameOf(icon) : "";
+}
+
+/** A glyph such as × names a control only if nothing else does. */
 function nameOf(element) {
+  const shown = shownLabel(element);
   const texts = (elements) => fold([...(elements ?? [])].map(textOf).join(" "));
   return (
     texts(element.ariaLabelledByElements) ||
     fold(attribute(element, "aria-label")) ||
     texts(element.labels) ||
     fold(attribute(element, "alt")) ||
-    shownLabel(element) ||
-    fold(attribute(element, "title") ?? attribute(element, "placeholder"))
+    (/[\p{L}\p{N}]/u.test(shown) && shown) ||
+    tooltipOf(element) ||
+    fold(attribute(element, "placeholder")) ||
+    (ACTING_ROLES.has(roleOf(element)) && iconNameIn(element)) ||
+    shown
   );
 }
 

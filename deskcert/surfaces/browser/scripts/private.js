@@ -6,8 +6,8 @@
   const SCRIPT_OR_TOKEN = /^on|^srcdoc$|nonce|token|csrf|xsrf|secret|session|passw|api.?key|auth(?!or\b)/i;
   const VALUELESS = /^(checkbox|radio|button|submit|reset|image)$/;
   const range = document.createRange();
-  const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
-  const isText = (node) => node.nodeType === Node.TEXT_NODE || node.nodeType === Node.CDATA_SECTION_NODE;
+  const isElement = (node) => node.nodeType === document.ELEMENT_NODE;
+  const isText = (node) => [document.TEXT_NODE, document.CDATA_SECTION_NODE].includes(node.nodeType);
   const isField = (node) => /^(input|textarea|select)$/.test(node.localName);
   const childrenOf = (node) => {
     const assigned = node.localName === "slot" ? node.assignedNodes() : [];
@@ -28,7 +28,7 @@
     const owner = isText(node) ? (node.parentElement ?? node.parentNode?.host) : node;
     if (!owner || getComputedStyle(owner).visibility !== "visible") return [];
     return [...(isText(node) ? range : node).getClientRects()]
-      .filter((box) => box.width && box.bottom > 0 && box.top < innerHeight)
+      .filter((box) => box.width && box.bottom > 0 && box.top < visualViewport.height)
       .map((box) => [box.x, box.y, box.width, box.height]);
   }
 

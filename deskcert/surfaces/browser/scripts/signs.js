@@ -32,9 +32,10 @@ function overlay() {
     const hit = hitAt(document, x, y);
     return hit && chainOf(hit).findLast((at) => getComputedStyle(at).position === "fixed");
   };
-  const layer = layerAt(innerWidth / 2, innerHeight / 2);
-  if (!layer || !layerAt(2, innerHeight - 2) || layer.textContent.length > LONGEST_SIGN) return null;
-  const beneath = document.elementsFromPoint(innerWidth / 2, innerHeight / 2).length && document.body.innerText;
+  const { width, height } = visualViewport;
+  const layer = layerAt(width / 2, height / 2);
+  if (!layer || !layerAt(2, height - 2) || layer.textContent.length > LONGEST_SIGN) return null;
+  const beneath = document.elementsFromPoint(width / 2, height / 2).length && document.body.innerText;
   return fold(beneath).length > textOf(layer).length && !layer.querySelector("nav, main, table") ? layer : null;
 }
 
@@ -112,7 +113,7 @@ function isLoading(roots) {
   return [...allIn(roots, PLACEHOLDERS), ...labelled].filter(isShown).some((element) => {
     const { top, bottom } = element.getBoundingClientRect();
     // In a row, it is the state of some record, such as a job.
-    return bottom > 0 && top < innerHeight && !(labelled.includes(element) && element.closest("tr, li, [role=row]"));
+    return bottom > 0 && top < visualViewport.height && !(labelled.includes(element) && element.closest("tr, li, [role=row]"));
   });
 }
 

@@ -38,10 +38,8 @@ const canBeUsed = (element) =>
     element.getBoundingClientRect().width > 1 &&
     getComputedStyle(element).pointerEvents !== "none");
 
-/** An icon button is often named only by the picture inside it. */
 function labelOf(element) {
-  const icon = element.querySelector("[aria-label], img[alt], [title]");
-  const [name, written] = [nameOf(element) || (icon ? nameOf(icon) : ""), fold(element.textContent)];
+  const [name, written] = [nameOf(element) || iconNameIn(element), fold(element.textContent)];
   // A style sheet's capitals are not in the name that a selector sees.
   return name.toLowerCase() === written.toLowerCase() ? written : name;
 }

@@ -56,7 +56,8 @@ faults.move = (element) => {
   const control = controlAround(element);
   if (getComputedStyle(control).display === "inline") restyle(control, "display: inline-block");
   const box = control.getBoundingClientRect();
-  const bounds = { left: 0, right: innerWidth - 2 * GAP, top: Math.max(box.top - 20 * GAP, -scrollY), bottom: box.bottom + 20 * GAP };
+  const { width, pageTop } = visualViewport;
+  const bounds = { left: 0, right: width - 2 * GAP, top: Math.max(box.top - 20 * GAP, -pageTop), bottom: box.bottom + 20 * GAP };
   for (let at = control.parentElement; at && at !== document.body; at = at.parentElement) {
     if (getComputedStyle(at).overflow === "visible") continue;
     const clip = at.getBoundingClientRect();

@@ -83,8 +83,9 @@ faults.notice = (text, control) => {
 faults.placeNotices = () => {
   for (const notice of notices) {
     restyle(notice, "position: fixed; left: 0; top: 0; z-index: 2147483646; pointer-events: none");
-    const screen = { left: GAP, top: GAP, right: innerWidth - 3 * GAP, bottom: innerHeight - GAP };
-    const spot = freeSpot(notice.getBoundingClientRect(), screen, occupied(notice), { x: innerWidth / 3, y: 0 });
+    const { width, height } = visualViewport;
+    const screen = { left: GAP, top: GAP, right: width - 3 * GAP, bottom: height - GAP };
+    const spot = freeSpot(notice.getBoundingClientRect(), screen, occupied(notice), { x: width / 3, y: 0 });
     restyle(notice, spot ? `left: ${spot.x}px; top: ${spot.y}px` : "position: static");
   }
 };
