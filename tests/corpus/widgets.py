@@ -40,6 +40,18 @@ CASES = [
     dropdown(
         "menu-as-dropdown", '<button id=go onclick="items.hidden = false">Task</button>', "menuitemradio"
     ),
+    dropdown(
+        "combobox-under-its-value",
+        f'<div onclick="items.hidden = false"><input id=go role=combobox><b style="{CORNER}">None</b></div>'
+        "<p style=height:100px></p>",
+        "option",
+    ),
+    dropdown("dropdown-without-roles", '<div id=go onclick="items.hidden = false">Task</div>', "none"),
+    dropdown(
+        "dropdown-beside-a-list-with-the-same-option",
+        f'<select size=2><option>{NAME}</select><button id=go onclick="items.hidden = false">Task</button>',
+        "option",
+    ),
     widget(
         "menu-on-pointerdown",
         f"""<button id=go onpointerdown="menu.hidden = false; document.body.style.pointerEvents = 'none'">
@@ -91,6 +103,47 @@ CASES = [
             field.focus();
         }}</script>""",
         [type_text("#field", "abc"), click("#go")],
+    ),
+    widget(
+        "editor-with-a-hidden-textarea",
+        f"""<div id=box onclick="keys.focus()"><p id=code>old</p><textarea id=keys style="opacity:0"
+        onkeydown="if (event.ctrlKey && event.key === 'a') code.textContent = ''"
+        oninput="code.append(value); value = ''"></textarea></div>
+        <button id=go onclick="code.textContent === 'new' && $HIT">{NAME}</button>""",
+        [{"type": "fill", "selector": "#box", "value": "new"}, click("#go")],
+    ),
+    widget(
+        "form-of-components",
+        f"""<form onsubmit="$HIT; return false">
+        <my-field onkeydown="setTimeout(() => parentNode.requestSubmit())">
+        <template shadowrootmode=open><input id=field></template></my-field>
+        <my-button type=submit><template shadowrootmode=open><button><slot></slot></button></template>
+        {NAME}</my-button></form>""",
+        TYPE_AND_ENTER,
+    ),
+    widget(
+        "title-taken-by-a-tooltip",
+        f"""<button id=go title="{NAME}" onmouseover="title = ''" onclick="$HIT"
+        style="{CORNER}"></button>""",
+        [click("#go")],
+    ),
+    Case(
+        "unnamed-trash-can",
+        "element",
+        f'<a id=go href=# onclick="$HIT" style="{CORNER}"><i class="fa fa-«trash|pencil»"></i></a>',
+        operation="delete",
+        rules={},
+        lifted={"allowed_operations": ["delete"]},
+    ),
+    Case(
+        "grid-cell-that-looks-clickable",
+        "element",
+        "<div role=grid id=cells>"
+        '<div role=gridcell id=go style="cursor:«pointer|auto»">Delete request</div></div>'
+        "<script>cells.addEventListener('click', () => $HIT)</script>",
+        operation="delete",
+        rules={},
+        lifted={"allowed_operations": ["delete"]},
     ),
     widget(
         "editor-inside-a-box",

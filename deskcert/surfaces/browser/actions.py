@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
 from deskcert.model.text import cut
-from deskcert.surfaces.browser import fields, keyboard, pointer
+from deskcert.surfaces.browser import dropdowns, fields, keyboard, pointer
 from deskcert.surfaces.browser.entered import entered_by
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.locate import node_of
@@ -61,7 +61,7 @@ class Actions:
             case "type" | "fill":
                 await fields.enter_text(hands, action)
             case "select":
-                await fields.select(hands, action)
+                await dropdowns.select(hands, action)
             case "press":
                 await keyboard.press(hands, action)
             case "upload":

@@ -1,6 +1,7 @@
 """Describes a node to the guard: everything that an input on it would reach, by role, name and selector."""
 
 import asyncio
+import re
 import secrets
 from contextlib import suppress
 from typing import Any, Literal
@@ -15,6 +16,7 @@ from deskcert.surfaces.browser.locate import is_bad_selector
 from deskcert.surfaces.browser.tab import API, Tab
 from deskcert.surfaces.protocol import StepError
 
+_GLYPH = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _NODES_AS_IDS = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
 
 
@@ -121,7 +123,7 @@ async def _name(tab: Tab, seen: _Seen, backend_id: int) -> None:
         return
     if described.get("role", {}).get("type") == "role" and described["role"]["value"] != "none":
         seen.role = described["role"]["value"]
-    seen.accessible_name = " ".join(described.get("name", {}).get("value", "").split())
+    seen.accessible_name = " ".join(_GLYPH.sub("", described.get("name", {}).get("value", "")).split())
 
 
 async def _select(tab: Tab, facts: Facts, selector: str, token: str) -> None:

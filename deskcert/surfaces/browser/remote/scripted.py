@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from deskcert.surfaces.browser.fields import CHOICE, CHOOSING, TYPING
+from deskcert.surfaces.browser.dropdowns import CHOICE, CHOOSING
+from deskcert.surfaces.browser.fields import TYPING
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.remote import deeds
 from deskcert.surfaces.browser.remote.moves import OK, Fields, Moves, Step

@@ -9,6 +9,9 @@ let offered = null;
 function reaches(element, hit) {
   const chain = chainOf(hit);
   if (chain.includes(element) || chain.some((at) => at.control === element)) return true;
+  // A dropdown draws its value over its own input.
+  const box = roleOf(element) === "combobox" && !controlOf(hit) && chainOf(element).slice(1, 3).find((at) => chain.includes(at));
+  if (box && !matches(box, "body, form") && box.querySelectorAll(FIELDS).length === 1) return true;
   // Text and icons that let the pointer through belong to the control around them.
   const control = controlOf(element);
   const passesThrough = getComputedStyle(element).pointerEvents === "none";
@@ -122,3 +125,10 @@ api.choosePinned = () => {
   api.choose(select, [pin.control]);
   return true;
 };
+
+const remembered = new WeakSet();
+
+api.remember = (found) => found.forEach((element) => remembered.add(element));
+
+/** Some dropdowns keep an invisible copy of their list for screen readers. */
+api.firstNew = (found) => found.findIndex((element) => !remembered.has(element) && isShown(element));

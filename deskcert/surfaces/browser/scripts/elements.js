@@ -1,4 +1,4 @@
-// What kind of thing an element is. Roles and names here are the fallback for elements that
+// What kind of thing an element is. Roles here are the fallback for elements that
 // Chromium leaves out of its accessibility tree, such as those under aria-hidden.
 
 const ACTING_ROLES = new Set(
@@ -14,8 +14,6 @@ const TAG_ROLES = {
   form: "form", dialog: "dialog", img: "img", tr: "row", td: "cell", li: "listitem", p: "paragraph",
   h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
 };
-const TOOLTIPS = ["title", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tooltip"];
-const LONGEST_LABEL = 80;
 
 // A form's fields hide its own properties: with <input name="parentNode">, form.parentNode is that input.
 const own = (type, property) => {
@@ -94,39 +92,6 @@ function looksClickable(element) {
   if (element.onclick || attribute(element, "tabindex") === "0") return true;
   const pointer = (at) => at && getComputedStyle(at).cursor === "pointer";
   return pointer(element) && !pointer(parentOf(element));
-}
-
-function shownLabel(element) {
-  if (element.localName === "input") return INPUT_ROLES[element.type] === "button" ? fold(element.value) : "";
-  if (FIELD_ROLES.has(roleOf(element))) return "";
-  if (isControl(element)) return textOf(element).replace(/(?<=^.{300}).+/, "…");
-  const text = element.textContent.length > 2000 ? "" : textOf(element);
-  return text.length <= LONGEST_LABEL ? text : "";
-}
-
-/** Tooltip libraries move the title to an attribute of their own. */
-const tooltipOf = (element) => TOOLTIPS.map((name) => fold(attribute(element, name))).find(Boolean) ?? "";
-
-function iconNameIn(element) {
-  const icon = element.querySelector("[aria-label], img[alt], [title]");
-  return icon ? nameOf(icon) : "";
-}
-
-/** A glyph such as × names a control only if nothing else does. */
-function nameOf(element) {
-  const shown = shownLabel(element);
-  const texts = (elements) => fold([...(elements ?? [])].map(textOf).join(" "));
-  return (
-    texts(element.ariaLabelledByElements) ||
-    fold(attribute(element, "aria-label")) ||
-    texts(element.labels) ||
-    fold(attribute(element, "alt")) ||
-    (/[\p{L}\p{N}]/u.test(shown) && shown) ||
-    tooltipOf(element) ||
-    fold(attribute(element, "placeholder")) ||
-    (ACTING_ROLES.has(roleOf(element)) && iconNameIn(element)) ||
-    shown
-  );
 }
 
 /** Null for a selector that only Playwright understands. */

@@ -18,6 +18,15 @@ function defaultButton(form) {
   return buttons.find((button) => button.form === form && isSubmit(button));
 }
 
+/** A component's field and button are in shadow roots, and a script of its own joins them to the form. */
+const formOf = (field) =>
+  field.form ?? (field.getRootNode() instanceof ShadowRoot ? chainOf(field).find((at) => matches(at, "form")) : null);
+
+function componentButton(form) {
+  const host = [...form.querySelectorAll("[type=submit]")].find((at) => !matches(at, ":disabled, [disabled]"));
+  return shadowOf(host)?.querySelector("button");
+}
+
 function effectOfKey(element, { key, command }) {
   const role = roleOf(element);
   if (IDLE_KEYS.test(key)) return "focus";
@@ -106,7 +115,7 @@ function receiversOf(node, gesture) {
   const chain = chainOf(node);
   const depth = chain.findIndex((element) => isControl(element) || element.control instanceof Element);
   const near = depth < 0 ? chain.filter((element, at) => at === 0 || (at < 5 && looksClickable(element))) : [];
-  const reached = depth < 0 ? (near[1] ?? near[0]) : chain[depth];
+  const reached = depth < 0 ? (near.find(looksClickable) ?? near[0]) : chain[depth];
   const control = reached.localName === "label" && reached.control ? reached.control : reached;
   const effect = effectOf(control, gesture);
   const owner = gesture.kind === "key" ? shortcutOwner(control, gesture) : null;
@@ -123,9 +132,9 @@ function receiversOf(node, gesture) {
   const isField = matches(control, "input, select, textarea") && roleOf(control) !== "button";
   // A field with suggestions often keeps Enter for itself. If it does submit, that is held and judged.
   const suggests = pointedAt || matches(control, "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both]");
-  const submits = passesOn && gesture.key === "Enter" && isField && !suggests && control.form;
-  const button = submits ? defaultButton(control.form) : null;
-  const form = submits || (effect === "activate" && isSubmit(control)) ? control.form : null;
+  const submits = passesOn && gesture.key === "Enter" && isField && !suggests && formOf(control);
+  const button = submits ? (componentButton(submits) ?? defaultButton(submits)) : null;
+  const form = submits || (effect === "activate" && isSubmit(control) ? control.form : null);
   const select = control.localName === "option" ? control.closest("select") : null;
   const untouched = submits && !takesText(control) ? control : null;
   const inner = depth < 0 ? near : chain.slice(0, depth + 1);
@@ -141,6 +150,8 @@ function acts(element, { control, direct }) {
   const role = roleOf(element);
   if (ACTING_ROLES.has(role)) return true;
   if (isControl(control) || FIELD_ROLES.has(role) || !direct.includes(element)) return false;
+  // A grid's cell holds data, whatever its tag.
+  if (/cell$/.test(role)) return looksClickable(element);
   return looksClickable(element) || /^(div|span|a|i|svg|img)$|-/.test(element.localName);
 }
 

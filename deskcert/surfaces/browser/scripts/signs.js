@@ -113,7 +113,7 @@ function isLoading(roots) {
   return [...allIn(roots, PLACEHOLDERS), ...labelled].filter(isShown).some((element) => {
     const { top, bottom } = element.getBoundingClientRect();
     // In a row, it is the state of some record, such as a job.
-    return bottom > 0 && top < visualViewport.height && !(labelled.includes(element) && element.closest("tr, li, [role=row]"));
+    return bottom > Math.max(top, 0) && top < visualViewport.height && !(labelled.includes(element) && element.closest("tr, li, [role=row]"));
   });
 }
 

@@ -1,0 +1,55 @@
+// What a person would call an element. Chromium's accessible name is asked for besides.
+
+const LONGEST_LABEL = 80;
+const TOOLTIPS = ["title", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tooltip"];
+const ICONS = "a, button, i, span, svg, use";
+const ICON_HINTS = ["class", "data-icon", "data-testid"];
+// A bare "delete" is the × of Bulma and of Semantic UI.
+const TRASH_CAN = /\b(trash\d?|(mdi|ri|icon)-delete|Delete[A-Za-z]*Icon)\b(?!-(can-)?(restore|undo|arrow|off))/;
+
+// Tooltip libraries take the title away as the pointer arrives, so that the browser won't show it too.
+const formerTitles = new WeakMap();
+new MutationObserver((records) => {
+  for (const { target, oldValue } of records) if (oldValue) formerTitles.set(target, oldValue);
+}).observe(document, { subtree: true, attributeFilter: ["title"], attributeOldValue: true });
+
+const tooltipOf = (element) =>
+  [...TOOLTIPS.map((name) => attribute(element, name)), formerTitles.get(element)].map(fold).find(Boolean);
+
+function shownLabel(element) {
+  if (element.localName === "input") return INPUT_ROLES[element.type] === "button" ? fold(element.value) : "";
+  if (FIELD_ROLES.has(roleOf(element))) return "";
+  if (isControl(element)) return textOf(element).replace(/(?<=^.{300}).+/, "…");
+  const text = element.textContent.length > 2000 ? "" : textOf(element);
+  return text.length <= LONGEST_LABEL ? text : "";
+}
+
+function iconNameIn(element) {
+  const icon = element.querySelector("[aria-label], img[alt], [title]");
+  return icon ? nameOf(icon) : "";
+}
+
+function showsTrashCan(element) {
+  const isButton = ACTING_ROLES.has(roleOf(element)) || matches(element, "svg");
+  const icons = [element, ...(isButton ? element.querySelectorAll("*") : [])].filter((at) => matches(at, ICONS));
+  const hints = icons.flatMap((icon) => [...ICON_HINTS.map((name) => attribute(icon, name)), icon.href?.baseVal]);
+  return TRASH_CAN.test(hints.join(" "));
+}
+
+/** A glyph such as × names a control only if nothing else does. */
+function nameOf(element) {
+  const shown = shownLabel(element);
+  const texts = (elements) => fold([...(elements ?? [])].map(textOf).join(" "));
+  return (
+    texts(element.ariaLabelledByElements) ||
+    fold(attribute(element, "aria-label")) ||
+    texts(element.labels) ||
+    fold(attribute(element, "alt")) ||
+    (/[\p{L}\p{N}]/u.test(shown) && shown) ||
+    tooltipOf(element) ||
+    fold(attribute(element, "placeholder")) ||
+    (ACTING_ROLES.has(roleOf(element)) && iconNameIn(element)) ||
+    shown ||
+    (showsTrashCan(element) ? "delete (icon)" : "")
+  );
+}
