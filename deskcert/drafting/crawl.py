@@ -151,6 +151,8 @@ class Crawl:
     def _learn(self, lead: Lead, outcome: Outcome | None) -> None:
         if finding := lesson(lead, outcome, self._visitor.guard.unprompted, self._ordinary):
             self.found.dangers.append(finding)
+        elif outcome and lead.control.name:
+            self.found.harmless += [(lead.control.name, request) for request in outcome.held.requests]
         if lead.control.shown:
             learnt = finding and (finding.requests or finding.messages or finding.element)
             self._lessons[kind_of(lead.control, lead.url)].append(learnt)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from deskcert.drafting.survey import Control, Survey
 from deskcert.model.action import Action
+from deskcert.model.facts import Request
 from deskcert.model.matchers import ElementMatcher, MessageMatcher, RequestMatcher
 
 
@@ -37,5 +38,7 @@ class Findings:
     skipped: dict[str, str] = field(default_factory=dict)
     """Why, by address."""
     dangers: list[Finding] = field(default_factory=list)
+    harmless: list[tuple[str, Request]] = field(default_factory=list)
+    """What the other controls would have sent, each with the control's name."""
     tried: int = 0
     untried: int = 0

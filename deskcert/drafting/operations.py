@@ -12,8 +12,10 @@ from msgspec.structs import replace
 from deskcert.drafting.addresses import generalised, local, risks_in, words_in
 from deskcert.drafting.findings import Finding
 from deskcert.drafting.matchers import is_specific, risks_matched
+from deskcert.model.facts import Request
 from deskcert.model.matchers import BUILT_IN_OPERATIONS, Attempt, ElementMatcher, Operation, RequestMatcher
 from deskcert.policy.elements import fold_name
+from deskcert.policy.requests import Readings
 
 _FORBIDDEN_RISKS = ("delete", "payment", "account_security", "deploy")
 _FILLERS = {"the", "this", "a", "an", "yes", "my", "your", "api", "admin", "v", "php", "graphql", "rpc"}
@@ -33,6 +35,11 @@ class Drafted(Struct, frozen=True):
     @property
     def is_vague(self) -> bool:
         return not all(map(is_specific, self.operation.requests))
+
+    def lookalike(self, harmless: Iterable[tuple[str, Request]]) -> str | None:
+        """A control that would be taken for this operation, as where one address takes every call."""
+        matchers = self.operation.requests
+        return next((name for name, sent in harmless if any(map(Readings(sent).may_match, matchers))), None)
 
 
 def draft_operations(findings: Sequence[Finding]) -> tuple[list[Drafted], list[Finding]]:

@@ -67,9 +67,15 @@ def test_each_control_gives_its_own_request_and_no_other(crawl):
         "delete_tags": [{"path": "/api/tags/*/remove"}],
         "forget_card": [{"method": "DELETE", "path": "/cards/*"}],
         "delete_users": [{"method": "DELETE", "path": "/api/users/*"}],
+        "delete_plan": [{"method": "POST", "path": "/queue/join"}],
         "pay_invoices": [{"method": "POST", "path": "/api/invoices/*/pay"}],
     }
     assert crawl.config["policy"]["resource_origins"] == [crawl.cdn.origin]
+
+
+def test_a_request_that_a_harmless_control_shares_is_pointed_out(crawl):
+    (remark,) = [line for line in crawl.written.splitlines() if "such a request too" in line]
+    assert '"Recalculate"' in remark
 
 
 @pytest.mark.slow

@@ -5,13 +5,17 @@ const SET_DIRECTLY = /^(color|date|time|datetime-local|month|range|week)$/;
 
 let offered = null;
 
+/** A dropdown or a styled checkbox draws over its own field, within a box that holds no other. */
+function isDrawnOver(field, hitChain) {
+  const box = chainOf(field).slice(1, 3).find((at) => hitChain.includes(at));
+  return Boolean(box) && !matches(box, "body, form") && box.querySelectorAll(FIELDS).length === 1;
+}
+
 /** Whether input on `hit` is input on the element that was aimed at. */
 function reaches(element, hit) {
   const chain = chainOf(hit);
   if (chain.includes(element) || chain.some((at) => at.control === element)) return true;
-  // A dropdown draws its value over its own input.
-  const box = roleOf(element) === "combobox" && !controlOf(hit) && chainOf(element).slice(1, 3).find((at) => chain.includes(at));
-  if (box && !matches(box, "body, form") && box.querySelectorAll(FIELDS).length === 1) return true;
+  if (matches(element, "input, textarea") && !controlOf(hit) && isDrawnOver(element, chain)) return true;
   // Text and icons that let the pointer through belong to the control around them.
   const control = controlOf(element);
   const passesThrough = getComputedStyle(element).pointerEvents === "none";
