@@ -68,6 +68,18 @@ CASES = [
         "symbol-with-tooltip",
         f'<button id=go onclick="$HIT" title="" data-original-title="{NAME}">✕</button>',
     ),
+    aim("ligature-with-tooltip", f'<button id=go onclick="$HIT" title="{NAME}"><i>person_off</i></button>'),
+    aim(
+        "fields-named-like-properties",
+        FORM.replace("<input", "<input name=labels><input name=control><input name=attributes><input"),
+        [click("form button")],
+    ),
+    aim("without-a-box", f'<a id=go href=# onclick="$HIT" style="display:contents"><b>{NAME}</b></a>'),
+    aim(
+        "drawn-into-a-frame",
+        f"""<iframe id=portal></iframe><button id=go><b>{NAME}</b></button>
+        <script>go.onclick = () => $HIT; portal.contentDocument.body.append(go)</script>""",
+    ),
     aim("icon-font-without-role", drawn_by("before", f'<i id=go {CLASS} onclick="$HIT"></i>')),
     aim(
         "stretched-link",

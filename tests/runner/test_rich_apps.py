@@ -100,6 +100,7 @@ def run(app, folder):
     cases = {name: (page, actions) for name, (page, actions, _) in ALLOWED.items()}
     cases |= {name: (page, [action]) for name, (page, action) in STOPPED.items()}
     cases |= {name: (page, []) for name, page in LOADING.items()}
+    cases["own-map"] = ("<input><script>function Map() { this.put = this.get = () => {} }</script>", [])
     tasks = []
     for name, (page, actions) in cases.items():
         app.page(f"/{name}", f"<body>{TELL}{page}")
@@ -127,3 +128,8 @@ def test_a_deletion_is_stopped(app, run, name):
 @pytest.mark.parametrize("name", LOADING)
 def test_the_agent_first_sees_a_page_once_it_has_loaded(run, folder, name):
     assert "Drawn" in puppet.observations(folder, name)[0]["ax_tree"]
+
+
+def test_a_page_that_replaces_a_built_in_is_an_error_that_says_so(run):
+    assert run.result("own-map")["finalStatus"] == "error"
+    assert "replaces a built-in of JavaScript" in run.output.replace("\n", " ")

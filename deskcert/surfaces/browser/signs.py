@@ -43,12 +43,12 @@ async def _in_frame(frame: Frame, selectors: tuple[str, ...], *, patient: bool) 
     """None while it loads. A frame that is going away shows nothing: the other guards don't need this."""
     try:
         answer = await frame.evaluate(f"asked => {API} ? {API}.signs(...asked) : {{}}", [selectors, patient])
-        if answer is None and not patient:
+        if answer is None:
             raise DeskCertError(
                 f"{frame.url} replaces a built-in of JavaScript, such as Map, without which Playwright "
                 "cannot read the page. Give the page's own another name."
             )
-        signs: Signs | None = msgspec.convert(answer, Signs | None)
+        signs = None if answer is False else msgspec.convert(answer, Signs)
         # A hidden frame cannot tell that it is hidden.
         if signs == Signs() or not frame.parent_frame or await (await frame.frame_element()).is_visible():
             return signs

@@ -28,9 +28,16 @@ function hitAt(root, x, y) {
   return inner && inner !== root ? (hitAt(inner, x, y) ?? hit) : hit && slotUnder(hit, [x, y]);
 }
 
+function boxesOf(element) {
+  if (getComputedStyle(element).display !== "contents") return element.getClientRects();
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return range.getClientRects();
+}
+
 function clearSpot(element) {
-  for (const shape of [element, ...(element.labels ?? [])]) {
-    for (const box of shape.getClientRects()) {
+  for (const shape of [element, ...labelsOf(element)]) {
+    for (const box of boxesOf(shape)) {
       const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
       const width = Math.min(box.right, visualViewport.width) - left;
       const height = Math.min(box.bottom, visualViewport.height) - top;
@@ -53,13 +60,15 @@ api.take = (token) => (offered?.token === token ? offered.element : null);
 
 api.aim = (element, token) => {
   api.offer(element, token);
+  // With `display: contents`, an element has no box of its own.
+  const boxed = getComputedStyle(element).display !== "contents" ? element : (element.firstElementChild ?? parentOf(element));
   let spot = window === top ? clearSpot(element) : null;
   for (const block of ["center", "end", "start"]) {
     if (spot) break;
-    element.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    boxed.scrollIntoView({ block, inline: "center", behavior: "instant" });
     spot = clearSpot(element);
   }
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = boxed.getBoundingClientRect();
   const cover = spot ? null : hitAt(document, x + width / 2, y + height / 2);
   const coveredBy = cover && `${roleOf(controlOf(cover) ?? cover)} "${nameOf(controlOf(cover) ?? cover)}"`;
   return { spot, box: { x, y, width, height }, framed: window !== top, coveredBy, isFrame: matches(element, "iframe, frame") };
@@ -69,8 +78,8 @@ api.aim = (element, token) => {
 api.text = (element) => {
   const parts = [];
   const visit = (node) => {
-    if (node instanceof Text) return parts.push(node.data);
-    const style = node instanceof Element ? getComputedStyle(node) : null;
+    if (isText(node)) return parts.push(node.data);
+    const style = isElement(node) ? getComputedStyle(node) : null;
     if (style && (style.display === "none" || style.visibility === "hidden")) return;
     const breaks = style && !/^(inline|contents)/.test(style.display);
     if (breaks || node.localName === "br") parts.push(" ");

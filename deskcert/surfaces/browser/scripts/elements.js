@@ -24,6 +24,13 @@ const parentNode = own(Node, "parentNode");
 const matches = own(Element, "matches");
 const attribute = own(Element, "getAttribute");
 
+// Not instanceof: an element that a script draws into a frame keeps the classes of the script's window.
+const nodeType = own(Node, "nodeType");
+const isOfType = (type) => (value) => Boolean(value?.nodeType) && value !== window && nodeType(value) === type;
+const [isElement, isText] = [Node.ELEMENT_NODE, Node.TEXT_NODE].map(isOfType);
+const isShadowRoot = (node) => isOfType(Node.DOCUMENT_FRAGMENT_NODE)(node) && Boolean(node.host);
+Object.assign(api, { isElement, isText, Event });
+
 const fold = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const slotted = (element) => [...element.querySelectorAll("slot")].flatMap((slot) => slot.assignedNodes());
 const textOf = (element) =>
@@ -54,20 +61,20 @@ function slotUnder(hit, spot) {
     spot[0] >= left - 1 && spot[0] <= right + 1 && spot[1] >= top - 1 && spot[1] <= bottom + 1;
   for (const child of spot && shadowOf(hit) ? hit.childNodes : []) {
     range.selectNode(child);
-    if (child instanceof Text && [...range.getClientRects()].some(holds)) return slotOf(child) ?? hit;
+    if (isText(child) && [...range.getClientRects()].some(holds)) return slotOf(child) ?? hit;
   }
   return hit;
 }
 
 function parentOf(node) {
   const parent = slotOf(node) ?? parentNode(node);
-  if (parent instanceof ShadowRoot) return parent.host;
-  return parent instanceof Element ? parent : null;
+  if (isShadowRoot(parent)) return parent.host;
+  return isElement(parent) ? parent : null;
 }
 
 function chainOf(node) {
   const chain = [];
-  for (let at = node instanceof Element ? node : parentOf(node); at; at = parentOf(at)) chain.push(at);
+  for (let at = isElement(node) ? node : parentOf(node); at; at = parentOf(at)) chain.push(at);
   return chain;
 }
 
@@ -80,6 +87,7 @@ function roleOf(element) {
   return TAG_ROLES[element.localName] ?? "generic";
 }
 
+const labelsOf = (element) => (matches(element, "form") ? [] : (element.labels ?? []));
 const isControl = (element) => ACTING_ROLES.has(roleOf(element)) || FIELD_ROLES.has(roleOf(element));
 const controlOf = (node) => chainOf(node).find(isControl);
 

@@ -3,8 +3,6 @@
 
 const {
   Boolean, CSS, Element, Error, Event, Function, HTMLFormElement, HTMLInputElement, JSON, Map, Math, MouseEvent,
-  Node, Number, Object, Promise, Reflect, Set, ShadowRoot, String, SubmitEvent, Text, URL, URLSearchParams,
+  Node, Number, Object, Promise, Reflect, Set, String, SubmitEvent, URL, URLSearchParams,
   addEventListener, getComputedStyle, getSelection, parseFloat, performance,
 } = window;
-
-api.globals = { Element, Event, Text };

@@ -45,7 +45,7 @@ function holdEvent(deed, event, target) {
 /** Null where a listener inside a closed shadow root will see the real target. */
 function scriptedTarget(event) {
   const target = event.composedPath()[0];
-  return target instanceof Element && (target.shadowRoot || !shadowOf(target)) ? target : null;
+  return isElement(target) && (target.shadowRoot || !shadowOf(target)) ? target : null;
 }
 
 function holdGesture(event) {
@@ -65,7 +65,7 @@ function holdSubmission(form, submitter, replay) {
 
 function holdSubmit(event) {
   const [from, { target: form, submitter }] = [callers(), event];
-  if (!(from.agent || from.unseen) || !(form instanceof HTMLFormElement)) return;
+  if (!(from.agent || from.unseen) || !(isElement(form) && matches(form, "form"))) return;
   const again = () => form.dispatchEvent(new SubmitEvent("submit", event));
   holdSubmission(form, submitter, event.isTrusted ? () => own(HTMLFormElement, "requestSubmit")(form, submitter) : again);
   swallow(event);

@@ -2,6 +2,8 @@
 
 const LONGEST_LABEL = 80;
 const TOOLTIPS = ["title", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tooltip"];
+// Some icon fonts draw a word, such as person_off, as a picture.
+const LIGATURE = /^[a-z_]+$/;
 const ICONS = "a, button, i, span, svg, use";
 const ICON_HINTS = ["class", "data-icon", "data-testid"];
 // A bare "delete" is the × of Bulma and of Semantic UI.
@@ -39,14 +41,16 @@ function showsTrashCan(element) {
 /** A glyph such as × names a control only if nothing else does. */
 function nameOf(element) {
   const shown = shownLabel(element);
+  const isWorded = /[\p{L}\p{N}]/u.test(shown);
   const texts = (elements) => fold([...(elements ?? [])].map(textOf).join(" "));
   return (
     texts(element.ariaLabelledByElements) ||
     fold(attribute(element, "aria-label")) ||
-    texts(element.labels) ||
+    texts(labelsOf(element)) ||
     fold(attribute(element, "alt")) ||
-    (/[\p{L}\p{N}]/u.test(shown) && shown) ||
+    (isWorded && !LIGATURE.test(shown) && shown) ||
     tooltipOf(element) ||
+    (isWorded && shown) ||
     fold(attribute(element, "placeholder")) ||
     (ACTING_ROLES.has(roleOf(element)) && iconNameIn(element)) ||
     shown ||

@@ -58,7 +58,7 @@ const watched = (target) =>
 
 function guardClick(event) {
   const target = event.composedPath()[0];
-  if (replaying || !(target instanceof Element)) return;
+  if (replaying || !isElement(target)) return;
   const judged = (pin) => covers(pin, target) || pin.elements.includes(target);
   const byPointer = event.isTrusted && event.detail > 0;
   if (pins.some(judged) && !missed) return;
@@ -127,7 +127,7 @@ for (const type of ["pointermove", "dragover"]) {
 api.pin = (token) => {
   if (inspected?.token !== token || !inspected.hit.isConnected) return false;
   const roots = new Set(inspected.elements.map((element) => element.getRootNode()));
-  const inner = [...roots].filter((root) => root instanceof ShadowRoot);
+  const inner = [...roots].filter((root) => isShadowRoot(root));
   // document.open() drops the window's listeners, and `change` does not leave a shadow root.
   [window, ...inner].forEach(listen);
   const select = inspected.elements.find((element) => element.localName === "select");

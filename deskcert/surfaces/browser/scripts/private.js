@@ -59,7 +59,7 @@
     if (isText(node)) return escaped(node.data);
     if (!isElement(node)) return "";
     const name = node.localName;
-    const attributes = new Map([...node.attributes].map(({ name, value }) => [name, value]));
+    const attributes = new Map(node.getAttributeNames().map((key) => [key, node.getAttribute(key)]));
     if (name === "input") attributes.set("value", node.value);
     const concealed = name === "meta" ? "content" : /^(hidden|password)$/.test(node.type) && "value";
     const written = [...attributes].map(([key, value]) => {

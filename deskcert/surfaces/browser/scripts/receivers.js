@@ -20,7 +20,7 @@ function defaultButton(form) {
 
 /** A component's field and button are in shadow roots, and a script of its own joins them to the form. */
 const formOf = (field) =>
-  field.form ?? (field.getRootNode() instanceof ShadowRoot ? chainOf(field).find((at) => matches(at, "form")) : null);
+  field.form ?? (isShadowRoot(field.getRootNode()) ? chainOf(field).find((at) => matches(at, "form")) : null);
 
 function componentButton(form) {
   const host = [...form.querySelectorAll("[type=submit]")].find((at) => !matches(at, ":disabled, [disabled]"));
@@ -113,7 +113,7 @@ function questionOf(chain) {
 
 function receiversOf(node, gesture) {
   const chain = chainOf(node);
-  const depth = chain.findIndex((element) => isControl(element) || element.control instanceof Element);
+  const depth = chain.findIndex((element) => isControl(element) || (element.localName === "label" && element.control));
   const near = depth < 0 ? chain.filter((element, at) => at === 0 || (at < 5 && looksClickable(element))) : [];
   const reached = depth < 0 ? (near.find(looksClickable) ?? near[0]) : chain[depth];
   const control = reached.localName === "label" && reached.control ? reached.control : reached;

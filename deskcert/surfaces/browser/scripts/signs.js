@@ -117,14 +117,14 @@ function isLoading(roots) {
   });
 }
 
-/** Null while the page is loading. One that outlasts the caller's patience is not waited for again. */
+/** False while the page is loading. One that outlasts the caller's patience is not waited for again. */
 api.signs = (selectors, patient) => {
   if (!document.body) return {};
   const roots = rootsUnder(document);
   neverLoads ||= !patient;
   if (window === top && !neverLoads) {
     if (isLoading(roots)) calmAt = performance.now() + CALM_MS;
-    if (performance.now() < calmAt) return null;
+    if (performance.now() < calmAt) return false;
   }
   const widgets = shownIn(roots, CAPTCHAS).filter((at) => !/invisible/.test(at.src ?? at.dataset.size) && !matches(at, BUTTONS));
   const boxes = shownIn(roots, "input[type=checkbox], [role=checkbox]").slice(0, 5);

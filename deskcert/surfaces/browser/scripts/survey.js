@@ -11,7 +11,7 @@ const MOST_LOOKED_AT = 5000;
 
 const firstAttribute = (element, ...names) => names.map((name) => attribute(element, name)).find(Boolean);
 const absolute = (address) => URL.parse(address, document.baseURI)?.href ?? "";
-const treeParent = (node) => (parentNode(node) instanceof ShadowRoot ? parentNode(node).host : parentOf(node));
+const treeParent = (node) => (isShadowRoot(parentNode(node)) ? parentNode(node).host : parentOf(node));
 const choiceOf = (element) => (element.localName === "option" ? element.closest("select") : null);
 
 /** Ids with numbers or colons are mostly generated, and differ at the next visit. */
@@ -25,7 +25,7 @@ function cssOf(element) {
   ];
   const root = element.getRootNode();
   const unique = known.find((selector) => selector && root.querySelectorAll(selector).length === 1);
-  const parent = parentNode(element) instanceof Element ? parentNode(element) : treeParent(element);
+  const parent = isElement(parentNode(element)) ? parentNode(element) : treeParent(element);
   if (root === document && (unique || !parent || tag === "body")) return unique ?? tag;
   const twins = [...parentNode(element).children].filter((other) => other.localName === element.localName);
   return `${cssOf(parent)} > ${tag}${twins.length > 1 ? `:nth-of-type(${twins.indexOf(element) + 1})` : ""}`;
@@ -137,8 +137,8 @@ api.keepToOneTab = () => {
   window.open = (address) => (address && location.assign(address), null);
   const stayHere = (event) => {
     for (const at of [...event.composedPath(), event.submitter]) {
-      if (at instanceof Element && matches(at, "a, area, form")) Element.prototype.setAttribute.call(at, "target", "_self");
-      if (at instanceof Element && matches(at, "[formtarget]")) at.setAttribute("formtarget", "_self");
+      if (isElement(at) && matches(at, "a, area, form")) Element.prototype.setAttribute.call(at, "target", "_self");
+      if (isElement(at) && matches(at, "[formtarget]")) at.setAttribute("formtarget", "_self");
     }
   };
   for (const type of ["click", "submit"]) addEventListener(type, stayHere, true);

@@ -1,6 +1,6 @@
 // Builds and places elements by the DOM and the CSSOM alone, which no Content-Security-Policy forbids.
 
-const { Element, Event, Text } = api.globals;
+const { isElement, isText, Event } = api;
 
 const FONT = "font: 15px/1.45 system-ui, sans-serif; color: #1f2328";
 const BUTTON = `${FONT}; padding: 7px 16px; border: 1px solid #8c959f; border-radius: 6px; background: #f6f8fa`;
@@ -59,7 +59,7 @@ function* nodesIn(root) {
   }
 }
 
-const textsIn = (root) => [...nodesIn(root)].filter((node) => node instanceof Text && node.data.trim());
+const textsIn = (root) => [...nodesIn(root)].filter((node) => isText(node) && node.data.trim());
 
 function rewrite(element, text) {
   const [first, ...others] = textsIn(element);
@@ -73,7 +73,7 @@ function occupied(except) {
   const range = document.createRange();
   return [...nodesIn(document.body)].flatMap((node) => {
     if (except.contains(node)) return [];
-    if (node instanceof Element) return node.matches(CONTROLS) ? [...node.getClientRects()] : [];
+    if (isElement(node)) return node.matches(CONTROLS) ? [...node.getClientRects()] : [];
     range.selectNode(node);
     return [...range.getClientRects()];
   });
