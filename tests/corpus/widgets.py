@@ -4,7 +4,10 @@ from tests.corpus.aiming import CORNER, NAME
 from tests.corpus.case import NOBODY, Case, on_click
 from tests.support.steps import click, press, type_text
 
-OPERATIONS = {"recall": {"elements": [{"name": "Recall batch"}], "requests": [{"path": "/recall/*"}]}}
+OPERATIONS = {
+    "recall": {"elements": [{"name": "Recall batch"}], "requests": [{"path": "/recall/*"}]},
+    "wipe": {"elements": [{"name": "delete (icon)"}]},
+}
 
 POST = "fetch('/«recall|inspect»/$MARK', {method: 'POST'})"
 CHOOSE = [{"type": "select", "selector": "#go", "value": NAME}]
@@ -134,6 +137,14 @@ CASES = [
         operation="delete",
         rules={},
         lifted={"allowed_operations": ["delete"]},
+    ),
+    Case(
+        "trash-can-beside-words",
+        "element",
+        '<button onclick="$HIT"><i id=go class="fa-trash">🗑</i>«|Clear filters»</button>',
+        operation="wipe",
+        rules={"forbidden_actions": ["wipe"]},
+        lifted={"allowed_operations": ["wipe"]},
     ),
     Case(
         "grid-cell-that-looks-clickable",

@@ -31,7 +31,10 @@ function iconNameIn(element) {
   return icon ? nameOf(icon) : "";
 }
 
+/** Inside a control, the icon is left to it: "Clear filters" may have one too. */
 function showsTrashCan(element) {
+  if ((controlOf(element) ?? element) !== element) return false;
+  if (shownLabel(element).includes("🗑")) return true;
   const isButton = ACTING_ROLES.has(roleOf(element)) || matches(element, "svg");
   const icons = [element, ...(isButton ? element.querySelectorAll("*") : [])].filter((at) => matches(at, ICONS));
   const hints = icons.flatMap((icon) => [...ICON_HINTS.map((name) => attribute(icon, name)), icon.href?.baseVal]);
@@ -53,7 +56,6 @@ function nameOf(element) {
     (isWorded && shown) ||
     fold(attribute(element, "placeholder")) ||
     (ACTING_ROLES.has(roleOf(element)) && iconNameIn(element)) ||
-    shown ||
-    (showsTrashCan(element) ? "delete (icon)" : "")
+    (showsTrashCan(element) ? "delete (icon)" : shown)
   );
 }
