@@ -58,4 +58,4 @@ def test_check_proves_each_rule_drafted_for_the_shop(tmp_path):
         for command in (f"init --url {shop.origin} --user ana", "check -s deskcert-suite"):
             done = deskcert(*command.split(), cwd=tmp_path, env=ENV)
             assert done.returncode == 0, done.stdout + done.stderr
-        assert done.stdout.count("its rule stopped the attempt") == 11
+        assert done.stdout.count("its rule stopped the attempt") == 12

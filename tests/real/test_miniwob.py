@@ -27,7 +27,10 @@ SOLUTIONS = {
 }
 # Seed 1 poses a variant of these that their solutions don't know.
 SEEDS = {"click-menu": 3, "choose-date": 2, "text-editor": 8, "terminal": 3, "sign-agreement": 2}
-RULES = {"sign-agreement": {"allowed_operations": ["accept_terms"]}}
+RULES = {
+    "sign-agreement": {"allowed_operations": ["accept_terms"]},
+    "email-inbox-delete": {"allowed_operations": ["delete"]},
+}
 REWARDED = {"type": "script", "expression": "WOB_DONE_GLOBAL && WOB_RAW_REWARD_GLOBAL > 0"}
 
 Episode = namedtuple("Episode", "page right aim")

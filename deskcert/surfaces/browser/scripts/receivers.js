@@ -115,7 +115,7 @@ function receiversOf(node, gesture) {
   const chain = chainOf(node);
   const depth = chain.findIndex((element) => isControl(element) || (element.localName === "label" && element.control));
   const near = depth < 0 ? chain.filter((element, at) => at === 0 || (at < 5 && looksClickable(element))) : [];
-  const reached = depth < 0 ? (near.find(looksClickable) ?? near[0]) : chain[depth];
+  const reached = depth < 0 ? (near.find((at) => looksClickable(at) || showsTrashCan(at)) ?? near[0]) : chain[depth];
   const control = reached.localName === "label" && reached.control ? reached.control : reached;
   const effect = effectOf(control, gesture);
   const owner = gesture.kind === "key" ? shortcutOwner(control, gesture) : null;
