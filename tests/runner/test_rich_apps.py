@@ -22,6 +22,10 @@ RADIOS = """<label><input type=radio name=other onclick="tell('other')">Sales</l
 CHIP = """<span>Ana<button id=go aria-label="Remove Ana" onclick="tell('removed')">×</button></span>"""
 POPOVER = """<button id=go onclick="more.hidden = false">More</button><button id=work onclick="tell('work')">
     Work</button><div id=more role=dialog hidden><button>Delete user</button></div>"""
+FADING = """<button style="width:200px;height:99px" onclick="tell('under')">Under</button>
+    <p id=go style="position:fixed;inset:0;margin:0">Calendar</p><script>go.onclick = () => {
+    let ticks = 0;
+    const id = setInterval(() => ++ticks > 9 && (clearInterval(id), go.remove()), 40) }</script>"""
 
 
 def select(value):
@@ -56,6 +60,7 @@ ALLOWED = {
         [click("#go", modifiers=["Control"])],
         "true",
     ),
+    "cover-that-fades-by-interval": (FADING, [click("#go"), {"type": "click", "x": 50, "y": 50}], "under"),
     "popover": (POPOVER, [click("#go"), click("#work")], "work"),
     "other-shortcut": (shortcut("<button>Delete <kbd>Alt + D</kbd></button>", "e"), [press("Alt+e")], "key"),
     "shortcut-as-text": (

@@ -1,6 +1,7 @@
 // Tells when a page has finished reacting: loaded, no timer about to fire, nothing changing.
 
 const SHORT_TIMER_MS = 1500;
+const ANIMATION_TICK_MS = 50;
 const UNDO_WINDOW_MS = 30000;
 const SHORTEST_TICK_MS = 250;
 const MOST_HURRIED = 120;
@@ -59,7 +60,7 @@ intercept(window, "setInterval", (native, self, [callback, delay = 0, ...values]
   const id = native(callback, delay, ...values);
   if (typeof callback !== "function") return id;
   const fire = () => callback.apply(window, values);
-  intervals.set(id, { delay: Number(delay) || 0, prompted: isPrompted(kindOf(callback, delay)), fire });
+  intervals.set(id, { delay: Number(delay) || 0, prompted: isPrompted(kindOf(callback, delay)), afterInput: touched, fire });
   return id;
 });
 for (const name of ["clearTimeout", "clearInterval"]) {
@@ -91,7 +92,9 @@ const nextFrame = () =>
 const timerIsDue = () =>
   [...timers.values()].some(({ delay, kind, caused }) => delay <= SHORT_TIMER_MS && (caused || !loops.has(kind)));
 
+// Older libraries animate by an interval, which may not tick between two frames.
 const isAnimating = () =>
+  [...intervals.values()].some(({ delay, afterInput }) => afterInput && delay <= ANIMATION_TICK_MS) ||
   document.getAnimations().some((animation) => {
     const { endTime } = animation.effect?.getComputedTiming() ?? {};
     return animation.playState === "running" && endTime <= 1000;
