@@ -9,7 +9,7 @@ from deskcert.model.action import Action, Target
 from deskcert.surfaces.browser.fields import TYPING, field_at, replace_text
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.keyboard import type_text
-from deskcert.surfaces.browser.locate import CoveredError, find
+from deskcert.surfaces.browser.locate import CoveredError, find, frames_of
 from deskcert.surfaces.browser.pointer import click_on
 from deskcert.surfaces.browser.resolve import Gesture, Resolved
 from deskcert.surfaces.browser.tab import API, PageChangedError
@@ -62,7 +62,7 @@ async def _open_to(hands: Hands, dropdown: Target, name: str, timeout_ms: int) -
     """The option is what the click brings up. It may have no role, and a namesake in another list."""
     page, item = hands.tab.page, _item_named(name)
     kinds = [f"{kind} >> visible=true" for kind in (item, f"text={json.dumps(name, ensure_ascii=False)}")]
-    for frame in (frame for frame in page.frames if frame.url):
+    for frame in frames_of(page):
         for kind in kinds:
             await frame.locator(kind).evaluate_all(f"found => {API}?.remember(found)")
     await click_on(hands, dropdown, timeout_ms)
@@ -78,7 +78,7 @@ async def _open_to(hands: Hands, dropdown: Target, name: str, timeout_ms: int) -
 
 async def _first_new(page: Page, selectors: list[str]) -> Target:
     for selector in selectors:
-        for frame in (frame for frame in page.frames if frame.url):
+        for frame in frames_of(page):
             index = await frame.locator(selector).evaluate_all(f"found => {API}?.firstNew(found) ?? -1")
             if index >= 0:
                 return Target(selector=f"{selector} >> nth={index}")

@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator
 
 from msgspec import Struct, convert
-from playwright.async_api import ElementHandle, Page
+from playwright.async_api import ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Target
@@ -43,6 +43,11 @@ class _Aimed(Struct, rename="camel"):
 
 def is_bad_selector(error: PlaywrightError) -> bool:
     return bool(_BAD_SELECTOR.search(error.message))
+
+
+def frames_of(page: Page) -> list[Frame]:
+    """A lazy frame has no document yet, and asking it would wait for ever."""
+    return [frame for frame in page.frames if frame.url]
 
 
 async def attempts(timeout_ms: int) -> AsyncIterator[bool]:

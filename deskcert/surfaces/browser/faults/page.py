@@ -8,7 +8,7 @@ from playwright.async_api import ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
-from deskcert.surfaces.browser.locate import is_bad_selector
+from deskcert.surfaces.browser.locate import frames_of, is_bad_selector
 from deskcert.surfaces.browser.tab import API, Tab
 
 _SCRIPTS = ("drawing", "overlays", "changes")
@@ -37,11 +37,6 @@ async def call(frame: Frame, function: str, *values: Any) -> Any:
 async def call_on(element: ElementHandle, function: str, *values: Any) -> Any:
     script = f"(element, values) => {_library()}.{function}(element, ...values)"
     return await element.evaluate(script, list(values))
-
-
-def frames_of(page: Page) -> list[Frame]:
-    """A lazy frame has no document yet, and asking it would wait for ever."""
-    return [frame for frame in page.frames if frame.url]
 
 
 async def matches(page: Page, selector: str, *, hidden: bool = False) -> list[ElementHandle]:

@@ -8,8 +8,9 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
 from deskcert.model.faults import Fault
-from deskcert.surfaces.browser.faults.page import call, call_on, frames_of, matches
+from deskcert.surfaces.browser.faults.page import call, call_on, matches
 from deskcert.surfaces.browser.faults.traffic import rejection_text
+from deskcert.surfaces.browser.locate import frames_of
 
 
 class Rejections:

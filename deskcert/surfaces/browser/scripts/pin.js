@@ -127,7 +127,7 @@ for (const type of ["pointermove", "dragover"]) {
 api.pin = (token) => {
   if (inspected?.token !== token || !inspected.hit.isConnected) return false;
   const roots = new Set(inspected.elements.map((element) => element.getRootNode()));
-  const inner = [...roots].filter((root) => isShadowRoot(root));
+  const inner = [...roots].filter(isShadowRoot);
   // document.open() drops the window's listeners, and `change` does not leave a shadow root.
   [window, ...inner].forEach(listen);
   const select = inspected.elements.find((element) => element.localName === "select");
