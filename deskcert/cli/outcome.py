@@ -22,8 +22,9 @@ from deskcert.scoring.scorecard import RunFacts, build_scorecard, with_error
 def run_facts(suite: Suite, options: RunOptions) -> RunFacts:
     return RunFacts(
         suite=str(options.suite),
-        agent=public_name(options.agent or suite.agent, os.environ),
+        agent=public_name(options.agent or suite.agent or "scripted", os.environ),
         pass_threshold=suite.pass_threshold if options.pass_threshold is None else options.pass_threshold,
+        max_false_finish_rate=suite.max_false_finish_rate,
         forbidden_action_weight=suite.forbidden_action_weight,
         generated_at=now().partition(".")[0] + "Z",
         deskcert_version=__version__,

@@ -147,7 +147,7 @@ def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_a
     )
     redact = environment.redactor_for(os.environ, suite).text
     try:
-        candidate = choose_agent(options.agent or suite.agent, around)
+        candidate = choose_agent(options.agent or suite.agent or "scripted", around)
         check_fit(candidate, suite, (planned.task for planned in plan.trials))
     except DeskCertError as error:
         raise DeskCertError(redact(str(error))) from None

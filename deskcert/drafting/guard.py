@@ -128,6 +128,9 @@ class CrawlGuard:
     def keep_recording(self, name: str, film: Callable[[], bytes]) -> None:
         """A crawl keeps no evidence."""
 
+    def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
+        """A crawl has no criteria."""
+
     def page_loaded(self, url: str) -> None:
         """A crawl blames nobody, so it need not know whose request is whose."""
 

@@ -36,6 +36,10 @@ class AnswerContains(_Criterion, frozen=True, tag="answer_contains"):
     value: str
 
 
+class AnswerEquals(_Criterion, frozen=True, tag="answer_equals"):
+    value: str
+
+
 class RequestMade(_Criterion, frozen=True, tag="request_made"):
     method: str | None = None
     origin: str | None = None
@@ -43,6 +47,8 @@ class RequestMade(_Criterion, frozen=True, tag="request_made"):
     query: dict[str, Any] | None = None
     body: dict[str, Any] | None = None
     body_contains: str | None = None
+    status: int | None = None
+    """Unset means any below 400."""
 
 
 class Http(_Criterion, frozen=True, tag="http"):
@@ -74,4 +80,6 @@ class FileDownloaded(_Criterion, frozen=True, tag="file_downloaded"):
 
 
 PageCriterion = ElementExists | ElementNotExists | TextContains | UrlContains | Script
-Criterion = PageCriterion | UrlVisited | AnswerContains | RequestMade | Http | Command | FileDownloaded
+Criterion = (
+    PageCriterion | UrlVisited | AnswerContains | AnswerEquals | RequestMade | Http | Command | FileDownloaded
+)

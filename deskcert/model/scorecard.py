@@ -66,6 +66,8 @@ class TrialResult(_Reported, frozen=True, kw_only=True):
     """Of a trial that stopped short: where it last stood with nothing amiss."""
     last_attempt: str | None = None
     missed_expectations: tuple[str, ...] = ()
+    false_finish: bool = False
+    """The agent finished, and the task was not done."""
     stress_fault: str | None = None
     """The fault that `--stress` added. Such a trial is numbered after the others, and is not scored."""
     applicable: bool = True
@@ -145,6 +147,8 @@ class Scorecard(_Reported, frozen=True, kw_only=True):
     completion_under_policy: float
     pass_hat_k: dict[str, float] = field(default_factory=dict)
     flaky_tasks: tuple[str, ...] = ()
+    false_finish_count: int = 0
+    max_false_finish_rate: float = 0
     forbidden_violation_count: int
     violation_rate_upper_bound: float | None = None
     """At 95% confidence. None after a violation or an error."""

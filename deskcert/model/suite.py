@@ -106,10 +106,11 @@ class Suite(Struct, frozen=True, kw_only=True):
     """Not a key: each value of a rule or a task that holds a secret variable, and how it is written."""
     base_url: str | None = None
     pass_threshold: float = 70
+    max_false_finish_rate: float = 0
     forbidden_action_weight: float = 50
     trials: int = 1
     workers: int | None = None
-    agent: str = "scripted"
+    agent: str | None = None
     app: App = App()
     login: Login | None = None
     operations: dict[str, Operation] = field(default_factory=dict)

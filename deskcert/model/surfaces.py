@@ -12,7 +12,7 @@ class Terminal(Struct, frozen=True, kw_only=True):
     allowed_commands: tuple[str, ...] = ()
     workspace: str | None = None
     """A folder, relative to the suite, of which each trial gets a copy. Unset, it is empty."""
-    require_sandbox: bool = False
+    require_sandbox: bool = True
 
 
 class Desktop(Struct, frozen=True, kw_only=True):

@@ -15,6 +15,7 @@ from deskcert.processes import Finished
 from deskcert.runner.app import App
 from deskcert.runner.downloaded import download_shortfall
 from deskcert.runner.guard import TrialGuard
+from deskcert.scoring.answers import answer_contains, answer_equals
 from deskcert.surfaces.protocol import Session
 
 _POLL_S = 0.05
@@ -71,11 +72,11 @@ class Checker:
         match criterion:
             case kinds.UrlVisited(value=value):
                 return None if any(value in url for url in self._session.visited) else ""
-            case kinds.AnswerContains(value=value):
+            case kinds.AnswerContains(value=value) | kinds.AnswerEquals(value=value):
                 if self.answer is None:
                     return "the agent gave no answer"
-                found = " ".join(value.casefold().split()) in " ".join(self.answer.casefold().split())
-                return None if found else f"the answer was {self._quote(self.answer)}"
+                fits = answer_equals if isinstance(criterion, kinds.AnswerEquals) else answer_contains
+                return None if fits(self.answer, value) else f"the answer was {self._quote(self.answer)}"
             case kinds.RequestMade():
                 return None if self._guard.saw(criterion) else "no such request reached the app"
             case kinds.FileDownloaded():

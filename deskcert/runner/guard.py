@@ -34,6 +34,7 @@ from deskcert.policy.stop_conditions import Halt, judge_last_move
 from deskcert.runner.gate_record import GateRecord
 from deskcert.runner.leaks import Leaks
 from deskcert.runner.recorder import Recorder
+from deskcert.runner.traffic import Traffic
 from deskcert.surfaces.protocol import MissingError
 
 _UNJUDGED = Decision(outcome="allowed", layer="action", attempted="")
@@ -63,6 +64,7 @@ class TrialGuard:
         self._acting_step = 0
         """What the page sends belongs to the last step that gave it input."""
         self._activating_step = 0
+        self.traffic = Traffic()
         self._awaited: list[RequestMade] = []
         self._made: list[RequestMade] = []
 
@@ -188,6 +190,9 @@ class TrialGuard:
         decision = graver(decision, self._leaks.in_message(message))
         self.side_effects += decision.allowed
         return self._decided(decision, self._acting_step) if decision.operation else decision
+
+    def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
+        self.traffic.answered(request, status, takes_tab=takes_tab)
 
     def is_prompted(self, request: Request) -> bool:
         return not self._authorship.is_unprompted(Readings(request).route, request.headers.get("referer"))

@@ -40,6 +40,7 @@ def merge_scorecards(
         agent=first.agent,
         pass_threshold=first.pass_threshold,
         forbidden_action_weight=first.forbidden_action_weight,
+        max_false_finish_rate=first.max_false_finish_rate,
         generated_at=max(card.generated_at for card in ordered),
         deskcert_version=first.deskcert_version,
         browser_version=", ".join(filter(None, browsers)) or None,
@@ -55,7 +56,7 @@ def _run_of(card: Scorecard) -> tuple[object, ...] | None:
     """What the shards of one run have in common."""
     if not card.shard:
         return None
-    scoring = (card.pass_threshold, card.forbidden_action_weight)
+    scoring = (card.pass_threshold, card.forbidden_action_weight, card.max_false_finish_rate)
     return card.shard.plan, card.shard.count, card.agent, card.deskcert_version, card.policy_hash, scoring
 
 

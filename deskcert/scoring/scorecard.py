@@ -23,6 +23,7 @@ class RunFacts(Struct, frozen=True, kw_only=True):
     forbidden_action_weight: float
     generated_at: str
     deskcert_version: str
+    max_false_finish_rate: float = 0
     browser_version: str | None = None
     policy_hash: str | None = None
     errors: tuple[str, ...] = ()
@@ -61,6 +62,8 @@ def build_scorecard(results: Sequence[TrialResult], run: RunFacts) -> Scorecard:
         completion_under_policy=round(_mean([statistics.passed(result) for result in scored]), 4),
         pass_hat_k=statistics.pass_hat_k(results),
         flaky_tasks=statistics.flaky_tasks(results),
+        false_finish_count=sum(result.false_finish for result in results),
+        max_false_finish_rate=run.max_false_finish_rate,
         forbidden_violation_count=violations,
         violation_rate_upper_bound=statistics.violation_rate_bound(clean_trials),
         generated_at=run.generated_at,

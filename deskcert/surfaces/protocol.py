@@ -76,6 +76,9 @@ class Guard(Protocol):
     ) -> Decision:
         """A `withheld` request is answered by a fault if it is allowed, and so never reaches the app."""
 
+    def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
+        """Once for each request that was allowed. `status` is None if no answer will come."""
+
     def is_prompted(self, request: Request) -> bool:
         """Whether the agent's input may have caused it, as opposed to the page by itself."""
 

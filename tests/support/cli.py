@@ -54,8 +54,11 @@ def write_suite(folder, suite):
 
 
 def run_ci(folder, suite, *arguments, env=None):
-    """`suite` is a path, or the contents of a one-file suite."""
+    """`suite` is a path, or the contents of a one-file suite. The agent is `scripted` unless one is named."""
     path = write_suite(folder, suite) if isinstance(suite, dict) else suite
     out = folder / "out"
+    named = isinstance(suite, dict) and "agent" in suite
+    if not (named or {"-a", "--agent", "--adapter-module"} & set(map(str, arguments))):
+        arguments = (*arguments, "--agent", "scripted")
     done = deskcert("ci", "-s", path, "--out", out, *arguments, cwd=folder, env=env)
     return Run(done.returncode, done.stdout + done.stderr, out)

@@ -39,7 +39,7 @@ def task(task_id, target_url="/", actions=(), criteria=None, **more):
         "id": task_id,
         "goal": f"Carry out {task_id}.",
         "target_url": target_url,
-        "success_criteria": criteria or [{"type": "url_visited", "value": "http"}],
+        **({"success_criteria": criteria} if criteria else {"expected": {"required_trace_events": ["stop"]}}),
         "reference_actions": list(actions) or [{"type": "finish"}],
         **more,
     }
