@@ -48,11 +48,15 @@ class Answered(web.StreamResponse):
 
 
 class Exchange:
+    """A request from the browser, and the way back to it."""
+
     def __init__(self, incoming: Incoming) -> None:
         self.incoming = incoming
         self.url = (incoming.connection.origin or "") + incoming.target
         self.abandoned = False
         """The browser hung up before the end of the body."""
+        self.reported = False
+        """The gate has heard how the request ended."""
 
     def address(self) -> URL | None:
         """The URL to dial. None when the request is not one that a browser sends to a proxy."""

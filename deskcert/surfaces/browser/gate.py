@@ -7,6 +7,9 @@ from msgspec import Struct, field
 
 from deskcert.model.facts import Message, Request
 
+NO_ANSWER = 0
+"""The status of a request that was given up, as in the Fetch standard."""
+
 
 class Reply(Struct, frozen=True):
     """An answer that the proxy gives itself, without contacting the server."""
@@ -17,11 +20,13 @@ class Reply(Struct, frozen=True):
 
 
 class Gate(Protocol):
+    """Each request that it is asked to admit ends in one call of `answered` or of `unreachable`."""
+
     async def admit(self, request: Request) -> Reply | None:
         """None forwards the request."""
 
     def answered(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
-        """The server's headers have arrived. A number cuts the body off after that many bytes."""
+        """The server's head, the gate's own reply or NO_ANSWER. A number cuts the body off at that byte."""
 
     def unreachable(self, request: Request, cause: str) -> None:
         """The server gave no answer. `cause` is a sentence that includes the remedy."""

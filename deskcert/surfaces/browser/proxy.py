@@ -14,7 +14,7 @@ from yarl import URL
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import Message, Request
 from deskcert.surfaces.browser.exchange import Answered, Exchange, answer_headers, plain
-from deskcert.surfaces.browser.gate import Gate, Reply
+from deskcert.surfaces.browser.gate import NO_ANSWER, Gate, Reply
 from deskcert.surfaces.browser.tunnel import Incoming, Listener, hand_over
 from deskcert.surfaces.browser.upstream import SAFE_METHODS, UnreachableError, Upstream
 from deskcert.surfaces.browser.websocket_relay import (
@@ -26,8 +26,6 @@ from deskcert.surfaces.browser.websocket_relay import (
 
 DRAIN_SECONDS = 10
 DRAIN_POLL_SECONDS = 0.002
-# The status that the gate hears when the browser gave up an upload, as in nginx's logs.
-ABANDONED = 499
 
 SINK = "http://browser.deskcert.invalid/"
 # The full browser's calls home would look like the agent's doing, so they end here, unjudged and unsent.
@@ -41,6 +39,8 @@ TRIAL_OVER = plain(503, "DeskCert stopped waiting for the server: the trial is o
 
 
 class Proxy:
+    """One worker's proxy. A request that it has sent on runs to its answer, even if the browser hangs up."""
+
     def __init__(self, upstream: Upstream) -> None:
         self.gate: Gate | None = None
         self._upstream = upstream
@@ -140,8 +140,17 @@ class Proxy:
         if gate is None:
             return NO_TRIAL
         request = await exchange.read()
-        if refusal := await gate.admit(request):
-            return refusal
+        try:
+            return await self._pass_on(exchange, gate, request, address)
+        finally:
+            if not exchange.reported:
+                gate.answered(request, NO_ANSWER, {})
+
+    async def _pass_on(self, exchange: Exchange, gate: Gate, request: Request, address: URL) -> Reply | None:
+        if reply := await gate.admit(request):
+            exchange.reported = True
+            gate.answered(request, reply.status, {})
+            return reply
         if request.method in SAFE_METHODS:
             self._unsettled.discard(exchange)
         try:
@@ -152,10 +161,9 @@ class Proxy:
                 return None
         except UnreachableError as error:
             if not exchange.abandoned:
+                exchange.reported = True
                 gate.unreachable(request, str(error))
                 return plain(502, str(error))
-        if exchange.abandoned:
-            gate.answered(request, ABANDONED, {})
         exchange.hang_up()
         return None
 
@@ -187,6 +195,7 @@ class Proxy:
 
     def _report(self, exchange: Exchange, gate: Gate, request: Request, answer: ClientResponse) -> int | None:
         self._unsettled.discard(exchange)
+        exchange.reported = True
         return gate.answered(request, answer.status, answer_headers(answer))
 
     def _ask(self, question: Callable[[Gate], bool | None]) -> bool:

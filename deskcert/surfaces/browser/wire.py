@@ -11,7 +11,7 @@ from playwright.async_api import Request as PageRequest
 from deskcert.model.facts import Message, Request
 from deskcert.surfaces.browser.downloads import Downloads
 from deskcert.surfaces.browser.faults.injector import BrowserInjector
-from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.gate import NO_ANSWER, Reply
 from deskcert.surfaces.browser.observe import Observer
 from deskcert.surfaces.browser.settle import Settler
 from deskcert.surfaces.browser.tabs import Tabs
@@ -25,6 +25,8 @@ _STAY = Reply(204, headers={"Cache-Control": "no-store"})
 
 
 class Wire:
+    """The gate of one trial. It asks the guard about each request, and tells it how each one ended."""
+
     def __init__(
         self,
         context: BrowserContext,
@@ -46,6 +48,8 @@ class Wire:
         self._navigations: dict[str, str] = {}
         """By URL: `tab`, `popup` or `frame`."""
         self._pages: set[int] = set()
+        self._unanswered: dict[int, bool] = {}
+        """By the id of each request that the guard has allowed: whether it takes a tab."""
         context.on("request", self._announce)
 
     async def admit(self, request: Request) -> Reply | None:
@@ -63,6 +67,7 @@ class Wire:
         if self._guard.permit_request(
             request, takes_tab=takes_tab, new_tab=place == "popup", withheld=bool(claim and claim.withheld)
         ).allowed:
+            self._unanswered[id(request)] = takes_tab
             if claim and (reply := await claim.carry_out()):
                 return reply
             if takes_tab:
@@ -73,9 +78,10 @@ class Wire:
         return _STAY if takes_tab else _REFUSED
 
     def answered(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
+        self._tell_guard(request, None if status == NO_ANSWER else status)
         lowered = {name.lower(): value for name, value in headers.items()}
         saved = lowered.get("content-disposition", "").lower().startswith("attachment")
-        shown = status == 304 or (status != 204 and not 300 <= status < 400 and not saved)
+        shown = status == 304 or (status not in (NO_ANSWER, 204) and not 300 <= status < 400 and not saved)
         if id(request) in self._pages:
             self._pages.remove(id(request))
             if shown and (status == 304 or "html" in lowered.get("content-type", "html")):
@@ -87,6 +93,7 @@ class Wire:
         return self._downloads.byte_limit if saved else None
 
     def unreachable(self, request: Request, cause: str) -> None:
+        self._tell_guard(request, None)
         if id(request) in self._pages:
             self._pages.remove(id(request))
             self.lost_page = cause
@@ -99,6 +106,10 @@ class Wire:
 
     def server_spoke(self) -> None:
         self._settler.socket_received()
+
+    def _tell_guard(self, request: Request, status: int | None) -> None:
+        if (takes_tab := self._unanswered.pop(id(request), None)) is not None:
+            self._guard.answered(request, status, takes_tab=takes_tab)
 
     async def _destination(self, request: Request) -> str | None:
         headers = request.headers

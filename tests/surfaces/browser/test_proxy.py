@@ -10,7 +10,7 @@ from aiohttp import web
 
 from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser import exchange
-from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.gate import NO_ANSWER, Reply
 from deskcert.surfaces.browser.proxy import BROWSERS_OWN
 from tests.support.wire import NotingGate, Site, in_trial, refusing_port, running_wire, until
 
@@ -32,7 +32,7 @@ async def test_only_what_is_admitted_arrives(wire, scheme):
     wire.site.answer("/hop", status=307, headers={"Location": "/forbidden"})
     assert [await wire.js(POST, path) for path in ("/forbidden", "/fine", "/hop")] == [403, 200, 403]
     assert [arrival.target for arrival in wire.site.ledger] == ["/fine", "/hop"]
-    assert wire.gate.statuses == [200, 307]
+    assert wire.gate.statuses == [403, 200, 307, 403]
     request = wire.gate.requests[0]
     assert (request.method, request.url, request.body) == ("POST", f"{wire.origin}/forbidden", b"x")
     assert request.headers["origin"] == wire.origin
@@ -126,6 +126,25 @@ async def test_drain_waits_for_a_write_and_its_answer_goes_to_its_own_gate(wire)
 
 @both_schemes
 @in_trial
+async def test_a_write_runs_on_to_its_answer_after_its_page_has_closed(wire, scheme):
+    release = asyncio.Event()
+
+    async def slow(_):
+        await release.wait()
+        return web.Response(status=201)
+
+    wire.site.routes["/slow"] = slow
+    await wire.js("fetch('/slow', {method: 'POST'})")
+    await until(lambda: wire.site.ledger)
+    await wire.page.context.close()
+    assert not await wire.proxy.drain(0.05)
+    release.set()
+    assert await wire.proxy.drain()
+    assert (wire.gate.statuses, wire.gate.causes) == ([201], [])
+
+
+@both_schemes
+@in_trial
 async def test_a_closing_page_is_judged(wire, scheme):
     await wire.js("onpagehide = () => ['/forbidden', '/bye'].map(path => navigator.sendBeacon(path, 'last'))")
     await wire.page.close()
@@ -171,7 +190,7 @@ async def test_a_request_is_judged_though_its_sender_has_gone(wire, scheme):
     await send_and_hang_up(wire, "/part", "body", 400)
     assert await wire.proxy.drain()
     assert (wire.gate.requests[-1].body, wire.gate.requests[-1].truncated) == (b"body", True)
-    assert (wire.gate.statuses[-1], wire.gate.causes, wire.site.arrivals("/part")) == (499, [], [])
+    assert (wire.gate.statuses[-1], wire.gate.causes, wire.site.arrivals("/part")) == (NO_ANSWER, [], [])
 
 
 @both_schemes
@@ -231,7 +250,7 @@ async def test_cut_ends_what_is_open_and_nothing_is_sent_again(wire, scheme):
     await wire.proxy.cut()
     assert await wire.js("return [await write, await stream]") == [503, "broken"]
     await until(lambda: not hanging)
-    assert len(wire.site.ledger) == 2
+    assert (len(wire.site.ledger), wire.gate.statuses) == (2, [200, NO_ANSWER])
     assert await wire.js(POST, "/after") == 200
 
 

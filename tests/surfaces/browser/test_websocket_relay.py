@@ -86,7 +86,7 @@ async def test_a_handshake_is_not_redirected_or_let_past_a_refusal(wire):
     for path in ("/moved", "/forbidden"):
         assert await wire.js(OPEN, path) == [1006, "", False]
     assert [arrival.target for arrival in wire.site.ledger] == ["/moved"]
-    assert (wire.gate.statuses, wire.gate.causes) == ([302], [])
+    assert (wire.gate.statuses, wire.gate.causes) == ([302, 403], [])
 
 
 @in_trial
