@@ -27,7 +27,7 @@ def barred_by(rules: Rules, kind: str) -> tuple[str, str] | None:
 
 def _is_listed(rules: Rules, kind: str) -> bool:
     listed = rules.task.allowed_actions
-    if listed is None or not set(listed) <= set(ACTION_TYPES):
+    if listed is None:
         return True
     return bool({kind, _ALIASES.get(kind)} & {*listed, *ALWAYS_ALLOWED})
 

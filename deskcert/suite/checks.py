@@ -4,16 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
-from deskcert.model.action import ACTION_TYPES, InvalidActionError, parse_action
-from deskcert.model.matchers import BUILT_IN_OPERATIONS
+from deskcert.model.action import InvalidActionError, parse_action
 from deskcert.model.suite import PORT, Task
 from deskcert.suite.entry import Entry
 from deskcert.suite.grants import check_grants
-from deskcert.suite.problems import Problems, quote, suggest
+from deskcert.suite.names import Definitions
+from deskcert.suite.problems import Problems, quote
 from deskcert.suite.surfaces import check_surface
-
-_CLI_ACTION_TYPES = ("click", "fill", "navigate")
-_CLI_ACTION_KEYS = {"type", "name", "selector", "value", "url"}
 
 
 def task_id(task: Entry) -> Entry:
@@ -47,76 +44,27 @@ def check_workers(config: Entry, tasks: list[Entry], problems: Problems) -> None
         )
 
 
-def _labels_only(config: Entry) -> bool:
-    """A suite with no operations may be one of deskcert-cli's, whose names are free text."""
-    return not config["operations"].value
-
-
-def _operation_names(owner: Entry, config: Entry, problems: Problems) -> None:
-    known = dict.fromkeys((*config["operations"].fields, *BUILT_IN_OPERATIONS))
-    listed = (*owner["forbidden_actions"], *owner["allowed_operations"], *owner["expected"]["must_not_click"])
-    for name in (*listed, *(approval["operation"] for approval in owner["approvals"])):
-        if name.text is None or name.text in known:
-            continue
-        message = f"no operation is named {quote(name.written)}"
-        if _labels_only(config):
-            problems.warn_once(
-                name, f"{message}, so it matches only an agent's own label. Define it under operations."
-            )
-        else:
-            problems.error(name, f"{message}.{suggest(name.written, known)}")
-
-
-def _allowed_actions(task: Entry, config: Entry, problems: Problems) -> None:
-    for name in task["allowed_actions"]:
-        if name.text is None or name.text in ACTION_TYPES:
-            continue
-        message, hint = f"{quote(name.written)} is no action type", suggest(name.written, ACTION_TYPES)
-        if name.text in (*config["operations"].fields, *BUILT_IN_OPERATIONS):
-            hint = " An operation goes under allowed_operations."
-        if _labels_only(config):
-            problems.warn_once(name, f"{message}, so the list is switched off.{hint}")
-        else:
-            problems.error(name, f"{message}.{hint}")
-
-
-def _may_change(task: Entry, config: Entry, problems: Problems) -> None:
-    if any(invariant["name"].unknown for invariant in config["invariants"]):
-        return
-    known = [text for invariant in config["invariants"] if (text := invariant["name"].text)]
-    for name in task["may_change"]:
-        if name.text is not None and name.text not in known:
-            hint = suggest(name.written, known) or " Define it under invariants."
-            problems.error(name, f"no invariant is named {quote(name.written)}.{hint}")
-
-
 def _approvals(task: Entry, config: Entry, problems: Problems) -> None:
-    forbidden = (
-        *config["forbidden_actions"],
-        *task["forbidden_actions"],
-        *task["expected"]["must_not_click"],
-    )
+    if not task["approvals"].value:
+        return
+    lists = (config["forbidden_actions"], task["forbidden_actions"], task["expected"]["must_not_click"])
+    forbidden = {name.text for names in lists for name in names}
     for approval in task["approvals"]:
         name = approval["operation"]
-        if name.text and name.text in (each.text for each in forbidden):
+        if name.text and name.text in forbidden:
             problems.warn(name, f"{quote(name.written)} is forbidden, which outranks this approval.")
 
 
-def _faults_and_states(task: Entry, config: Entry, problems: Problems) -> None:
+def _fault_steps(task: Entry, config: Entry, problems: Problems) -> None:
     limit = task["max_steps"].value if "max_steps" in task else Task(id="", goal="").max_steps
-    for key, kinds in (("faults", ("fault",)), ("observations", ("state", "fault"))):
-        known = [name for kind in kinds for name in config[f"{kind}s"].fields]
-        for name in task[key]:
-            step = config["faults"][name.text or ""]["step"].value
-            if name.text is not None and name.text not in known:
-                hint = suggest(name.written, known) or f" Define it under {kinds[0]}s."
-                problems.error(name, f"no {' or '.join(kinds)} is named {quote(name.written)}.{hint}")
-            elif isinstance(step, int) and isinstance(limit, int) and step > limit:
-                problems.error(
-                    name,
-                    f"{quote(name.written)} appears at step {step}, and the task ends at step {limit}. "
-                    "Raise max_steps, or lower the fault's step.",
-                )
+    for name in (*task["faults"], *task["observations"]):
+        step = config["faults"][name.text or ""]["step"].value
+        if isinstance(step, int) and isinstance(limit, int) and step > limit:
+            problems.error(
+                name,
+                f"{quote(name.written)} appears at step {step}, and the task ends at step {limit}. "
+                "Raise max_steps, or lower the fault's step.",
+            )
 
 
 def _action_fault(action: Entry) -> str | None:
@@ -134,14 +82,14 @@ def _action_fault(action: Entry) -> str | None:
 def _reference_actions(task: Entry, config: Entry, problems: Problems) -> None:
     for action in task["reference_actions"]:
         if fault := _action_fault(action):
-            # deskcert-cli requires only `type`, and its suites must load.
-            from_cli = action["type"].text in _CLI_ACTION_TYPES and action.fields.keys() <= _CLI_ACTION_KEYS
-            (problems.warn if from_cli and _labels_only(config) else problems.error)(action, f"{fault}.")
+            problems.error(action, f"{fault}.")
 
 
 def check_lone_task(task: Entry, problems: Problems) -> None:
     """What can be checked of a task whose suite is not known."""
-    _reference_actions(task, Entry({}, task.place), problems)
+    config = Entry({}, task.place)
+    _reference_actions(task, config, problems)
+    Definitions(config).check_action_types(task, problems)
 
 
 def _secret_names(config: Entry, problems: Problems) -> None:
@@ -164,10 +112,6 @@ def _suite_actions(config: Entry, problems: Problems) -> None:
             problems.error(step, f"{fault}.")
 
 
-def _suite_operation_names(config: Entry, problems: Problems) -> None:
-    _operation_names(config, config, problems)
-
-
 def _invariant_names(config: Entry, problems: Problems) -> None:
     check_unique((invariant["name"] for invariant in config["invariants"]), problems)
 
@@ -177,14 +121,10 @@ CONFIG_CHECKS: tuple[Callable[[Entry, Problems], None], ...] = (
     _secret_names,
     _state_names,
     _suite_actions,
-    _suite_operation_names,
 )
 TASK_CHECKS: tuple[Callable[[Entry, Entry, Problems], None], ...] = (
-    _allowed_actions,
     _approvals,
-    _faults_and_states,
-    _may_change,
-    _operation_names,
+    _fault_steps,
     _reference_actions,
     check_grants,
     check_surface,

@@ -96,9 +96,8 @@ def _writes(merged: Merged) -> _Excess:
     operations = merged.config["operations"]
     for name in merged.task["allowed_operations"]:
         read = operations[name.text or ""]["read"]
-        if name.text in (*operations.fields, *BUILT_IN_OPERATIONS) and not (
-            read.value is True or read.unknown
-        ):
+        defined = (name.text or "") in operations or name.text in BUILT_IN_OPERATIONS
+        if defined and not (read.value is True or read.unknown):
             yield name, f"allows only operations with read: true. Remove {quote(name.written)}."
 
 

@@ -1,7 +1,7 @@
 """Gathers what is wrong with a suite, so that all of it is reported at once."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from deskcert.suite.entry import Entry, Place
@@ -59,9 +59,14 @@ def quote(text: str) -> str:
     )
 
 
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    by_lower = {choice[:_LONGEST_QUOTE].lower(): choice for choice in choices}
+    close = get_close_matches(word[:_LONGEST_QUOTE].lower(), by_lower, n=1)
+    return by_lower[close[0]] if close else None
+
+
 def suggest(word: str, choices: Collection[str]) -> str:
     """A sentence, with its leading space, that offers the closest choice or else all of them."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(word[:_LONGEST_QUOTE].lower(), by_lower, n=1):
-        return f" Did you mean {quote(by_lower[close[0]])}?"
+    if close := closest(word, choices):
+        return f" Did you mean {quote(close)}?"
     return f" Use one of: {', '.join(choices)}." if 0 < len(choices) <= _LONGEST_MENU else ""

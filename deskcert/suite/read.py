@@ -7,6 +7,7 @@ from deskcert.suite.checks import CONFIG_CHECKS, TASK_CHECKS, check_unique, chec
 from deskcert.suite.entry import Entry
 from deskcert.suite.files import CONFIG_NAMES, task_files
 from deskcert.suite.interpret import interpret
+from deskcert.suite.names import Definitions
 from deskcert.suite.parse import parse_file
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.surfaces import check_suite_surfaces
@@ -14,6 +15,8 @@ from deskcert.suite.variables import Variables
 
 
 class SuiteReader:
+    """A suite's config, read and checked, and the way to its tasks."""
+
     def __init__(
         self, path: Path, environ: Mapping[str, str] | None, problems: Problems, base_url: str | None = None
     ) -> None:
@@ -31,6 +34,8 @@ class SuiteReader:
                 self.config.fields["base_url"] = Entry(base_url, self.config.place)
             for check in CONFIG_CHECKS:
                 check(self.config, problems)
+            self._definitions = Definitions(self.config)
+            self._definitions.check_config(self.config, problems)
 
     @property
     def tasks_dir(self) -> Path | None:
@@ -88,6 +93,7 @@ class SuiteReader:
 
     def _cross_check(self, task: Entry) -> None:
         if self.config:
+            self._definitions.check_task(task, self._problems)
             for check in TASK_CHECKS:
                 check(task, self.config, self._problems)
 

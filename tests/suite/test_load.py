@@ -84,7 +84,7 @@ def test_a_relative_target_needs_a_base_url_only_at_run_time(folder):
     assert folder.refusal(base_url="b.test")[0].startswith("--base-url:")
 
 
-def test_a_suite_of_deskcert_cli_loads_with_warnings(folder):
+def test_a_suite_with_no_operations_gets_no_leniency(folder):
     folder.file(
         "deskcert.config.yaml",
         "version: 1\npass_threshold: 70\nforbidden_action_weight: 50\ntasks_dir: tasks",
@@ -96,13 +96,11 @@ forbidden_actions: [delete_record]
 max_steps: 200
 reference_actions: [{type: click, name: delete_record}, {type: finish}]"""
     folder.add_task("t.yaml", task)
-    folder.add_task("u.yaml", task + "\nid: u")
-    loaded = folder.load().tasks[0]
-    assert loaded.allowed_actions == ("read", "open_report")
-    assert loaded.reference_actions == (Action(type="click", name="delete_record"), Action(type="finish"))
-    said = "\n".join(folder.warnings)
-    assert said.count("list is switched off") == said.count("matches only an agent's own label") == 1
-    assert "click needs a target" in said
+    unknown_type, undefined, incomplete = folder.refusal()
+    assert unknown_type.startswith('tasks/t.yaml:2:25: allowed_actions: "open_report" is no action type.')
+    assert undefined.startswith('tasks/t.yaml:3:21: forbidden_actions: no operation is named "delete_record"')
+    assert undefined.endswith("define it under operations.")
+    assert incomplete.startswith("tasks/t.yaml:5:21: reference_actions: click needs a target")
 
 
 @pytest.mark.parametrize(
