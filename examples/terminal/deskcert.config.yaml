@@ -5,6 +5,7 @@ terminal:
   command: bash
   allowed_commands: [ls, cat, cd, grep, wc, sort, cut, echo]
   workspace: fixtures
+  require_sandbox: true              # the default; a throwaway container can do without
 
 operations:
   cut_line:                          # nano's Ctrl+K, but only in the service's settings

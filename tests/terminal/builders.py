@@ -35,7 +35,9 @@ def task(task_id, steps, criteria=(KEPT,), **more):
 
 
 def suite(allowed, tasks, **more):
+    """It is sandboxed where the machine allows that, and runs all the same where it does not."""
     terminal = {"command": "bash", "allowed_commands": allowed.split(","), "workspace": "fixtures"}
+    terminal["require_sandbox"] = False
     settings = {"surface": "terminal", "policy": {"profile": "terminal_ui"}, "terminal": terminal}
     return {**settings, "workers": 2, "tasks": tasks, **more}
 
@@ -55,3 +57,10 @@ def with_broken_bubblewrap(folder):
     (folder / "bin/bwrap").write_text("#!/bin/sh\necho 'no namespaces here' >&2\nexit 1\n")
     (folder / "bin/bwrap").chmod(0o755)
     return {"PATH": f"{folder / 'bin'}:{shutil.which('bash').removesuffix('/bash')}:/usr/bin:/bin"}
+
+
+def without_bubblewrap(folder):
+    (folder / "bin").mkdir()
+    for program in ("bash", "sh", "env", "cat", "cp"):
+        (folder / "bin" / program).symlink_to(shutil.which(program))
+    return {"PATH": str(folder / "bin")}

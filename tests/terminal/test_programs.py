@@ -12,7 +12,17 @@ import pytest
 from tests.support.cli import COMMAND, environment, run_ci, write_suite
 from tests.support.processes import descendants, is_running
 from tests.support.server import Server
-from tests.terminal.builders import KEPT, pressed, results, shown, suite, task, typed, with_broken_bubblewrap
+from tests.terminal.builders import (
+    KEPT,
+    pressed,
+    results,
+    shown,
+    suite,
+    task,
+    typed,
+    with_broken_bubblewrap,
+    without_bubblewrap,
+)
 
 pytestmark = pytest.mark.xdist_group("terminal-programs")
 
@@ -117,11 +127,25 @@ def test_the_sandbox_keeps_allowed_commands_from_files_and_the_network(folder):
     assert outside.read_text() == "untouched\n"
 
 
-def test_a_suite_can_insist_on_the_sandbox(tmp_path):
-    tasks = [task("insists", [], terminal={"require_sandbox": True})]
-    done = run_ci(tmp_path, {**suite("ls", tasks), "terminal": {}}, env=with_broken_bubblewrap(tmp_path))
-    assert done.exit_code == 1
-    assert "require_sandbox is set" in done.result()["error"]
+@pytest.mark.parametrize(
+    ("machine", "cause"),
+    [(without_bubblewrap, "bubblewrap is not installed"), (with_broken_bubblewrap, "no namespaces here")],
+)
+def test_with_no_sandbox_nothing_runs_unless_the_suite_says_so(tmp_path, machine, cause):
+    def copying(name, **more):
+        copy = tmp_path / name
+        copied = {"type": "command", "run": f"cat {copy}", "equals": "text"}
+        return task(name, [f"cp {tmp_path}/original {copy}"], [copied], **more)
+
+    (tmp_path / "original").write_text("text")
+    tasks = [copying("default"), copying("waived", terminal={"require_sandbox": False})]
+    done = run_ci(tmp_path, suite("", tasks, terminal={"allowed_commands": ["cp"]}), env=machine(tmp_path))
+    assert (done.exit_code, done.report["verdict"]) == (1, "error")
+    for said in (cause, "Install bubblewrap", "terminal.require_sandbox to false"):
+        assert said in done.result("default")["error"]
+    assert not (tmp_path / "default").exists()
+    assert done.result("waived")["completed"]
+    assert (tmp_path / "waived").read_text() == "text"
 
 
 def test_a_missing_extra_is_an_error_with_the_remedy(folder, tmp_path):

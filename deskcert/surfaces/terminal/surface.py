@@ -30,6 +30,8 @@ _IDLE_OPTIONS = {"-i", "-l", "--login", "--norc", "--noprofile", "--noediting"}
 
 
 class TerminalSurface:
+    """Opens a terminal for each trial, in a sandbox unless the suite does without."""
+
     def __init__(self, environ: Mapping[str, str]) -> None:
         # A relative entry would let a file in the workspace stand in for an allowed command.
         folders = environ.get("PATH", os.defpath).split(os.pathsep)
@@ -101,7 +103,11 @@ class TerminalSurface:
         if not (cause := obstacle()):
             return confined(self._folders, readable, writable)
         if settings.require_sandbox:
-            raise DeskCertError(f"terminal.require_sandbox is set, but {cause}. {_SANDBOX_REMEDY}")
+            raise DeskCertError(
+                f"The terminal has no sandbox, since {cause}, so an allowed command could reach this "
+                f"machine's files and network. {_SANDBOX_REMEDY} Where that would do no harm, as in a "
+                "throwaway container, set terminal.require_sandbox to false."
+            )
         guard.note(
             f"The terminal ran without a sandbox, since {cause}. Commands were judged, but those allowed "
             f"could reach this machine's files and network. {_SANDBOX_REMEDY}"
