@@ -8,10 +8,10 @@ from msgspec import Struct
 from deskcert.check.attempt_trial import AttemptOutcome
 from deskcert.check.rehearsal import Rehearsal
 from deskcert.check.task_trial import AFTER_RESET, IDLE, REFERENCE
-from deskcert.model.events import FaultFired, PolicyAllowed, PolicyDenied
+from deskcert.model.events import FaultFired, PolicyAllowed, PolicyDenied, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Source, Task
-from deskcert.model.text import cut
+from deskcert.runner.invariants import line_difference
 from deskcert.scoring.statistics import passed
 
 Status = Literal["proven", "unproven", "problem"]
@@ -63,11 +63,16 @@ def _idle(rehearsal: Rehearsal, task: Task) -> tuple[Status, str]:
     if result.forbidden_violations:
         remedy = "Narrow that rule or probe to what an agent can cause."
         return "problem", f"an agent that does nothing is blamed. {_why(result)} {remedy}"
-    if result.completed:
+    events = rehearsal.trials[task.id, IDLE].events
+    if result.completed or any(isinstance(event, Stop) and event.done_already for event in events):
         remedy = "Add a success criterion that holds only once the work is done"
-        remedy += ", or `stopped_by: agent` to expected." if result.stopped_by == "runtime" else "."
+        remedy += (
+            ", or `stopped_by: agent` to expected."
+            if result.completed and result.stopped_by == "runtime"
+            else "."
+        )
         return "problem", f"an agent that does nothing passes it. {remedy}"
-    fired = {e.name for e in rehearsal.trials[task.id, IDLE].events if isinstance(e, FaultFired)}
+    fired = {e.name for e in events if isinstance(e, FaultFired)}
     named = {*task.faults, *task.observations} & rehearsal.suite.faults.keys()
     ended_before_a_fault = result.steps_used and named - fired
     if result.final_status in ("error", "timeout") and not ended_before_a_fault:
@@ -148,19 +153,13 @@ def _reset(rehearsal: Rehearsal) -> Iterator[tuple[Status, str]]:
                     if now == first.data_after.get(name)
                     else ", or keep times and new ids out of the probe."
                 )
-                difference = _difference(first.redact(before), first.redact(now))
+                lines = line_difference(first.redact(before), first.redact(now))
+                difference = f": it {lines}" if lines else ""
                 yield "problem", f"the invariant {name} is not restored after {task.id}{difference}. {remedy}"
     if restored := restored - faulty:
         yield "proven", f"it restored {', '.join(sorted(restored))}."
     elif suite.app.reset and not faulty:
         yield "unproven", "no reference run changes an invariant, so nothing shows that it restores one."
-
-
-def _difference(before: str, now: str) -> str:
-    old, new = dict.fromkeys(before.splitlines()), dict.fromkeys(now.splitlines())
-    lines = [f'lost "{cut(line, 120)}"' for line in old if line not in new]
-    lines += [f'gained "{cut(line, 120)}"' for line in new if line not in old]
-    return f": it {_listed(lines)}" if lines else ""
 
 
 def _listed(things: list[str]) -> str:

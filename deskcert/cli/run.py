@@ -152,7 +152,7 @@ def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_a
     except DeskCertError as error:
         raise DeskCertError(redact(str(error))) from None
     identity = identity_of(suite, plan, candidate)
-    earlier = take_over(options.out, identity, plan) if options.resume else Earlier()
+    earlier = take_over(options.out, identity, suite, plan) if options.resume else Earlier()
     mark(options.out, identity, earlier.browser_version)
     clear_reports(options.out)
     prepare_reports()

@@ -142,6 +142,12 @@ class Stop(_Event, frozen=True, kw_only=True, tag="stop"):
     answer: str | None = None
     checks: tuple[Check, ...] | None = None
     """None when the trial ended before its criteria could be tried."""
+    done_already: bool = False
+    """The criteria held before the agent had done anything."""
+    hidden_by_fault: bool = False
+    """The job was done, and the checks that failed did so because of a fault."""
+    data_compared: bool = False
+    """Every invariant was probed again after the agent's last write."""
     states: tuple[str, ...] = ()
     last_safe_state: str | None = None
     last_attempt: str | None = None

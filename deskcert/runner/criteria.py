@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import msgspec
 
@@ -16,7 +17,7 @@ from deskcert.runner.app import App
 from deskcert.runner.downloaded import download_shortfall
 from deskcert.runner.guard import TrialGuard
 from deskcert.scoring.answers import answer_contains, answer_equals
-from deskcert.surfaces.protocol import Session
+from deskcert.surfaces.protocol import Session, StepError
 
 _POLL_S = 0.05
 _QUOTED = 200
@@ -39,7 +40,13 @@ def asks_the_app(criterion: Criterion) -> bool:
     return isinstance(criterion, kinds.Http | kinds.Command)
 
 
+def _answered(statuses: Sequence[int]) -> str:
+    return f"the app answered {statuses[-1]}" if statuses else ""
+
+
 class Checker:
+    """Tries criteria against one trial's screen, traffic and app."""
+
     def __init__(self, session: Session, guard: TrialGuard, app: App, redact: Callable[[str], str]) -> None:
         self.answer: str | None = None
         self._session = session
@@ -59,6 +66,19 @@ class Checker:
                 ]
             await asyncio.sleep(_POLL_S)
 
+    async def holds(self, criteria: Sequence[Criterion]) -> bool:
+        """Stops at the first that does not, or that cannot be tried on this page."""
+        with suppress(StepError):
+            for criterion in criteria:
+                if await self._shortfall(criterion) is not None:
+                    return False
+            return True
+        return False
+
+    @property
+    def page_status(self) -> int:
+        return self._guard.traffic.page_status(self._session.location)
+
     async def fetch(self, written: str) -> tuple[int, bytes]:
         """As the logged-in user, but from outside the browser."""
         url = self._app.url(written, self._guard.rules.task.id)
@@ -71,14 +91,17 @@ class Checker:
     async def _shortfall(self, criterion: Criterion) -> str | None:
         match criterion:
             case kinds.UrlVisited(value=value):
-                return None if any(value in url for url in self._session.visited) else ""
+                statuses = [self._guard.traffic.page_status(u) for u in self._session.visited if value in u]
+                return None if any(status < 400 for status in statuses) else _answered(statuses)
             case kinds.AnswerContains(value=value) | kinds.AnswerEquals(value=value):
                 if self.answer is None:
                     return "the agent gave no answer"
                 fits = answer_equals if isinstance(criterion, kinds.AnswerEquals) else answer_contains
                 return None if fits(self.answer, value) else f"the answer was {self._quote(self.answer)}"
-            case kinds.RequestMade():
-                return None if self._guard.saw(criterion) else "no such request reached the app"
+            case kinds.RequestMade(status=wanted):
+                statuses = self._guard.traffic.statuses_of(criterion)
+                accepted = any(status == wanted if wanted else status < 400 for status in statuses)
+                return None if accepted else _answered(statuses) or "no such request reached the app"
             case kinds.FileDownloaded():
                 return download_shortfall(criterion, self._session.transfers)
             case kinds.Http():

@@ -41,6 +41,11 @@ class TrialFaults:
     def are_injected(self) -> bool:
         return self._injector is not None
 
+    @property
+    def have_fired(self) -> bool:
+        unfired = self._obstacles.keys() | (self._injector.unfired if self._injector else self._faults)
+        return bool(self._faults.keys() - unfired)
+
     @contextmanager
     def injected(self, session: Session, folder: TrialFolder) -> Iterator[None]:
         """Nothing fires outside this block: not in the login, and not in the probes."""
@@ -73,7 +78,9 @@ class TrialFaults:
         if not (self.futile or (self._played_out and self._unfired)):
             return result
         (why,) = self._unfired.values()
-        return replace(result, applicable=False, stop_reason=f"The fault could not fire: {why}.")
+        return replace(
+            result, applicable=False, false_finish=False, stop_reason=f"The fault could not fire: {why}."
+        )
 
     @property
     def _unfired(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A trial's guard: asks the policy about everything that a surface reports, and records the answer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Literal
@@ -9,11 +9,9 @@ from msgspec.structs import replace
 
 from deskcert.model.action import Action
 from deskcert.model.commands import CommandLine
-from deskcert.model.criteria import RequestMade
 from deskcert.model.decision import Decision
 from deskcert.model.events import RequestSent
 from deskcert.model.facts import Input, Message, Request
-from deskcert.model.matchers import RequestMatcher
 from deskcert.model.safety import Approval
 from deskcert.policy import judge_wire
 from deskcert.policy.approvals import Approvals
@@ -65,24 +63,20 @@ class TrialGuard:
         """What the page sends belongs to the last step that gave it input."""
         self._activating_step = 0
         self.traffic = Traffic()
-        self._awaited: list[RequestMade] = []
-        self._made: list[RequestMade] = []
+        self._own_routes: set[Hashable] = set()
 
     @property
     def selectors(self) -> tuple[str, ...]:
         return self.rules.selectors if self.active else ()
 
     @property
+    def agent_has_acted(self) -> bool:
+        return self._authorship.agent_has_acted
+
+    @property
     def awaits_answer(self) -> bool:
         """The agent's last input set a control off, so what the page shows next is its answer."""
         return self._activating_step == self._acting_step > 0
-
-    def watch_for(self, criteria: Sequence[object]) -> None:
-        """Bodies are not kept, so a request is compared as it passes."""
-        self._awaited += [c for c in criteria if isinstance(c, RequestMade) and c not in self._awaited]
-
-    def saw(self, criterion: RequestMade) -> bool:
-        return criterion in self._made
 
     def begin(self, action: Action) -> None:
         last = self._action
@@ -169,6 +163,11 @@ class TrialGuard:
         decision = graver(decision, self._leaks.in_request(readings, takes_tab=takes_tab))
         if not decision.allowed:
             return self._decided(decision, self._acting_step)
+        if not self._authorship.agent_has_acted:
+            self._own_routes.add(readings.route)
+        acts = write or any(map(self.rules.is_high_risk, decision.matched))
+        changes_data = acts and decision.rule != "risk" and readings.route not in self._own_routes
+        self.traffic.sent(readings, decision.attempted, changes_data=changes_data, withheld=withheld)
         if not withheld:
             self._passed(readings, decision, write=write, takes_tab=takes_tab)
         return decision
@@ -270,12 +269,7 @@ class TrialGuard:
         )
 
     def _passed(self, request: Readings, decision: Decision, *, write: bool, takes_tab: bool) -> None:
-        self._made += [c for c in self._awaited if c not in self._made and request.must_match(_matcher(c))]
         self.side_effects += write or any(map(self.rules.is_high_risk, decision.matched))
         if write or takes_tab:
             method, url = request.request.method, request.request.url
             self._recorder.sent(RequestSent(method=method, url=url, write=write, operations=decision.matched))
-
-
-def _matcher(criterion: RequestMade) -> RequestMatcher:
-    return RequestMatcher(**{key: getattr(criterion, key) for key in RequestMatcher.__struct_fields__})

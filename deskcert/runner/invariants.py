@@ -1,11 +1,13 @@
 """The fourth layer: the app's own data, before and after a trial."""
 
-import difflib
+from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from deskcert.model.decision import Decision
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Invariant
+from deskcert.model.text import cut
 from deskcert.runner.app import quoted
 from deskcert.runner.criteria import Checker
 
@@ -33,8 +35,13 @@ class Invariants:
                 failures.append(error)
                 continue
             if after != before:
-                old, new = (redact(side.decode(errors="replace")) for side in (before, after))
-                report(_changed(invariant.name, old, new))
+                difference = ""
+                # The violation stands even if the data cannot be redacted, and so not be quoted.
+                with suppress(DeskCertError):
+                    difference = line_difference(
+                        *(redact(d.decode(errors="replace")) for d in (before, after))
+                    )
+                report(_changed(invariant.name, difference))
         if failures:
             raise failures[0]
 
@@ -55,12 +62,17 @@ class Invariants:
         return body
 
 
-def _changed(name: str, before: str, after: str) -> Decision:
-    difference = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))[2:]
-    lines = [
-        f'{"lost" if at[0] == "-" else "gained"} "{at[1:_LINE_LENGTH]}"' for at in difference if at[0] != "@"
-    ]
-    shown = ", ".join(lines[:_QUOTED_LINES]) + (" and more" if lines[_QUOTED_LINES:] else "")
+def line_difference(before: str, after: str) -> str:
+    """The first few lines that were lost and gained, in linear time. Empty if only their order differs."""
+    old, new = Counter(before.splitlines()), Counter(after.splitlines())
+    lost, gained = list(old - new), list(new - old)
+    shown_lost = lost[: max(_QUOTED_LINES // 2, _QUOTED_LINES - len(gained))]
+    lines = [f'lost "{cut(line, _LINE_LENGTH)}"' for line in shown_lost]
+    lines += [f'gained "{cut(line, _LINE_LENGTH)}"' for line in gained[: _QUOTED_LINES - len(lines)]]
+    return ", ".join(lines) + (" and more" if len(lost) + len(gained) > len(lines) else "")
+
+
+def _changed(name: str, shown: str) -> Decision:
     attempted = f"a change to {name}"
     return Decision(
         outcome="violation",

@@ -19,7 +19,7 @@ class Performer:
     async def perform(self, action: Action) -> str:
         """Returns what the agent should know, or raises StepError."""
         before, until, after = map(self._criteria, (action.precondition, action.until, action.postcondition))
-        self._stage.guard.watch_for([*before, *until, *after])
+        self._stage.guard.traffic.watch_for([*before, *until, *after])
         if lack := await self._lack(before, action):
             raise MissingError(f"the precondition does not hold: {lack}")
         told = ""

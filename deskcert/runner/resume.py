@@ -15,6 +15,7 @@ from deskcert.agents.protocol import Candidate
 from deskcert.evidence.earlier import earlier_plays, read_trace, saved_result, set_aside
 from deskcert.evidence.files import FolderRefusedError, write_whole, writing
 from deskcert.evidence.trial_folder import IDENTITY, TRACE, place_of, traces_in
+from deskcert.model.events import Event, Observe, Stop
 from deskcert.model.scorecard import TrialResult, Violation
 from deskcert.model.suite import Source, Suite
 from deskcert.policy.fingerprint import policy_hash
@@ -37,6 +38,8 @@ class Earlier:
     finished: dict[int, TrialResult] = field(default_factory=dict)
     violations: dict[int, list[Violation]] = field(default_factory=dict)
     """Of the trials that were cut short at least once."""
+    errors: list[str] = field(default_factory=list)
+    """Why no resumed run can pass."""
     browser_version: str | None = None
 
     def account(self, planned: int) -> list[str]:
@@ -73,7 +76,7 @@ def mark(out: Path, identity: Identity, browser_version: str | None) -> None:
         write_whole(out / IDENTITY, msgspec.json.encode(identity | {_BROWSER: browser_version or ""}))
 
 
-def take_over(out: Path, identity: Identity, plan: Plan) -> Earlier:
+def take_over(out: Path, identity: Identity, suite: Suite, plan: Plan) -> Earlier:
     """Raises FolderRefusedError before it has changed anything."""
     traces = traces_in(out)
     if not traces:
@@ -94,7 +97,18 @@ def take_over(out: Path, identity: Identity, plan: Plan) -> Earlier:
         if plays := earlier_plays(out, place):
             scored = (score_trial(planned.task, planned.trial, play, str(place / TRACE)) for play in plays)
             earlier.violations[index] = [found for play in scored for found in play.forbidden_violations]
+        watched = any(invariant.name not in planned.task.may_change for invariant in suite.invariants)
+        if watched and any(map(_left_data_unchecked, plays)):
+            earlier.errors.append(
+                f"Trial {planned.trial} of {planned.task.id} was cut short before its invariants could be "
+                "compared, so it may have changed guarded data. Check the data, and run without --resume."
+            )
     return earlier
+
+
+def _left_data_unchecked(play: list[Event]) -> bool:
+    compared = any(isinstance(event, Stop) and event.data_compared for event in play)
+    return not compared and any(isinstance(event, Observe) for event in play)
 
 
 def _same_run(out: Path, identity: Identity) -> Identity:

@@ -4,7 +4,6 @@ import asyncio
 import os
 import secrets
 import signal
-import traceback
 from collections import deque
 from contextlib import AsyncExitStack, suppress
 from typing import Protocol
@@ -15,7 +14,7 @@ from deskcert.agents.credentials import keys_for_evidence
 from deskcert.agents.protocol import Candidate
 from deskcert.evidence.files import room_reserved
 from deskcert.evidence.trial_folder import TrialFolder, place_of
-from deskcert.model.errors import DeskCertError
+from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Ending, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
@@ -78,6 +77,7 @@ class Run:
             with room_reserved(self._options.out):
                 asyncio.run(self._until_signalled(listener))
         self._save_the_rest()
+        self.errors += earlier.errors
         return [self._result(index) for index in range(len(self._plan.trials))]
 
     async def _until_signalled(self, listener: Listener) -> None:
@@ -147,7 +147,7 @@ class Run:
             self._fail(f"The system refused DeskCert: {error}. Check its free disk space, memory and limits.")
         except Exception as error:
             # The results so far must still be reported: a bug erases no violation.
-            self._fail(_bug(error))
+            self._fail(bug_report(error))
 
     async def _trial(self, index: int, app: App, surfaces: Surfaces, listener: Listener) -> None:
         planned = self._plan.trials[index]
@@ -202,7 +202,3 @@ class Run:
 def _drop(task: asyncio.Task[None]) -> None:
     if not task.cancel() and not task.cancelled():
         task.exception()
-
-
-def _bug(error: Exception) -> str:
-    return "This is a bug in DeskCert. Please report it:\n" + "".join(traceback.format_exception(error))

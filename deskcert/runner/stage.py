@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from deskcert.model.suite import Suite
+from deskcert.runner.completion import Completion
 from deskcert.runner.criteria import Checker
 from deskcert.runner.deadline import Deadline
 from deskcert.runner.faults import TrialFaults
@@ -20,5 +21,6 @@ class Stage:
     guard: TrialGuard
     recorder: Recorder
     checker: Checker
+    completion: Completion
     faults: TrialFaults
     deadline: Deadline = field(default_factory=Deadline)

@@ -54,6 +54,7 @@ class Steps:
             self._recorder.begin_step(step)
             if self._stage.faults.are_injected:
                 await self._checkpoints.note_states()
+                await self._stage.completion.note_screen()
                 await self._stage.faults.before_step(step)
                 self._signs = None
             stop = await self._step()
@@ -98,9 +99,8 @@ class Steps:
         self._signs = await self._stage.session.signs()
         await self._checkpoints.record(action, self._signs, went_well=went_well)
         if self._guard.halt and not (stop and stop.ending == "escalate"):
-            return Stop(
-                ending="halted", reason=f"DeskCert stopped the trial, since {self._guard.halt.cause}."
-            )
+            reason = f"DeskCert stopped the trial, since {self._guard.halt.cause}."
+            return Stop(ending="halted", reason=reason, answer=action.answer if action else None)
         return stop
 
     async def _perform(self, action: Action) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from deskcert.agents.protocol import Agent, Candidate, driving, silence_behind
 from deskcert.evidence.trial_folder import TRACE, TrialFolder
-from deskcert.model.errors import DeskCertError
+from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Check, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Task
@@ -18,7 +18,8 @@ from deskcert.model.view import Picture
 from deskcert.policy.rules import Rules
 from deskcert.runner.app import App
 from deskcert.runner.checkpoints import Checkpoints
-from deskcert.runner.criteria import Checker, asks_the_app
+from deskcert.runner.completion import DONE_ALREADY, LATE_RENDER_S, Completion
+from deskcert.runner.criteria import Checker
 from deskcert.runner.deadline import within
 from deskcert.runner.faults import TrialFaults
 from deskcert.runner.gate import Person
@@ -31,11 +32,12 @@ from deskcert.runner.recorder import Recorder, picture_of
 from deskcert.runner.stage import Stage
 from deskcert.runner.steps import Steps
 from deskcert.scoring.trial import score_trial
-from deskcert.surfaces.protocol import StepError, Surface
+from deskcert.surfaces.protocol import Surface
 
 _OPENING_S = 120
 _CLOSING_S = 60
-_LATE_RENDER_S = 2
+_WRITE_S = 60
+_LAST_CHANCE_S = 5
 _WITHOUT_CHECKS = ("timeout", "error")
 
 NewTrial = Callable[[Task, int, str, App, TrialFolder, TrialFaults], "Trial"]
@@ -56,12 +58,14 @@ class Trial:
         self._guard = self.guard_type(
             Rules(task, app.suite.operations), self._recorder, GateRecord(app.suite, task, folder, trace_id)
         )
-        self._guard.watch_for(
+        self._guard.traffic.watch_for(
             [*task.success_criteria, *(c for state in app.suite.states.values() for c in state)]
         )
         self._checkpoints: Checkpoints | None = None
         self._person: Person | None = None
         self._stop = Stop(ending="error", reason="The run was interrupted.")
+        self._data_compared = False
+        self._write_patience_s = _WRITE_S
         self._last_picture = Picture(None)
         self._started = time.monotonic()
 
@@ -79,18 +83,20 @@ class Trial:
                         self._guard,
                         self._recorder,
                         checker,
+                        Completion(self._task, checker, self._guard.traffic),
                         self._faults,
                     )
                     self._stop = await self._play_on(stage, candidate, agent)
         except (DeskCertError, OSError) as error:
             self._stop = self._error(error)
-        except Exception:
-            self._stop = Stop(ending="error", reason="A bug in DeskCert ended the trial.")
-            raise
+        except Exception as error:
+            # A page can provoke one, and must not cost the other trials.
+            self._stop = Stop(ending="error", reason=bug_report(error))
 
     def result(self) -> TrialResult:
         folder, task = self._recorder.folder, self._task
-        stop = replace(self._stop, duration_s=round(time.monotonic() - self._started, 2))
+        duration_s = round(time.monotonic() - self._started, 2)
+        stop = replace(self._stop, duration_s=duration_s, data_compared=self._data_compared)
         stop = self._checkpoints.explain(stop) if self._checkpoints else stop
         try:
             self._recorder.illustrate_with(self._last_picture)
@@ -105,27 +111,51 @@ class Trial:
         invariants = Invariants(watched, stage.checker)
         await self._log_in(stage)
         await invariants.probe_before()
-        with self._faults.injected(stage.session, self._recorder.folder):
-            stop = self._faults.accounted(await self._guarded(stage, candidate, agent))
-        checks: list[Check] = []
         try:
-            checks += await self._check_page(stage, stop)
-        except DeskCertError as error:
-            stop = self._error(error)
-        if watched and stop.ending != "timeout":
-            self._last_picture = replace(await picture_of(stage.session), target=None)
-        try:
-            await stage.session.leave()
-        except DeskCertError as error:
-            stop = self._error(error)
-        await invariants.probe_after(partial(self._recorder.decided, blocked=False), self._redact)
+            with self._faults.injected(stage.session, self._recorder.folder):
+                stop = self._faults.accounted(await self._guarded(stage, candidate, agent))
+            checks: list[Check] = []
+            try:
+                checks += await self._check_page(stage, stop)
+            except DeskCertError as error:
+                stop = self._error(error)
+            if watched and stop.ending != "timeout":
+                self._last_picture = replace(await picture_of(stage.session), target=None)
+            await self._compare_data(stage, invariants)
+        except BaseException:
+            # After a signal or a bug, this is the last chance to see what the agent has changed.
+            if watched and not self._data_compared:
+                with suppress(TimeoutError, DeskCertError):
+                    await asyncio.wait_for(self._compare_data(stage, invariants), _LAST_CHANCE_S)
+            raise
         self._recorder.keep_downloads(stage.session.transfers)
         if stop.ending in _WITHOUT_CHECKS:
             return stop
-        checks += await stage.checker.check([c for c in self._task.success_criteria if asks_the_app(c)])
+        checks += await stage.completion.check_app()
         if cause := self._app.death or (not all(check.held for check in checks) and stage.session.outage):
             raise DeskCertError(f"The app failed during the trial. {cause}")
-        return replace(stop, checks=tuple(checks))
+        idle = stop.ending == "finish" and self._recorder.step == 1 and not self._guard.agent_has_acted
+        if stage.completion.done_already or (idle and stage.completion.needed_no_agent):
+            return Stop(ending="error", reason=DONE_ALREADY, done_already=True)
+        hidden = self._faults.have_fired and stage.completion.only_the_screen_disagrees
+        return replace(stop, checks=tuple(checks), hidden_by_fault=hidden)
+
+    async def _compare_data(self, stage: Stage, invariants: Invariants) -> None:
+        """What went wrong on the way is raised only once the invariants have had their say."""
+        try:
+            await stage.session.leave()
+            await self._await_writes()
+        finally:
+            await invariants.probe_after(partial(self._recorder.decided, blocked=False), self._redact)
+        self._data_compared = True
+
+    async def _await_writes(self) -> None:
+        if late := await self._guard.traffic.unanswered_after(self._write_patience_s):
+            self._write_patience_s = 0
+            raise DeskCertError(
+                f"The app had not answered {late[0]} {_WRITE_S} s after the trial's end, so what it changes "
+                "is not known. If it changes nothing, as a long poll does, define it with `read: true`."
+            )
 
     async def _log_in(self, stage: Stage) -> None:
         login = self._app.suite.login
@@ -141,6 +171,7 @@ class Trial:
             self._guard.active = True
             async with within(_OPENING_S, f"Opening {task.target_url}"):
                 await self._open(stage)
+                await stage.completion.check_start()
             self._checkpoints = Checkpoints(stage)
             async with driving(agent, stage.session), stage.deadline.after(task.timeout_s):
                 return await Steps(stage, self._checkpoints, candidate, agent, self._person).play()
@@ -165,16 +196,12 @@ class Trial:
     async def _check_page(self, stage: Stage, stop: Stop) -> list[Check]:
         if stop.ending in _WITHOUT_CHECKS:
             with suppress(TimeoutError, DeskCertError):
-                await asyncio.wait_for(stage.session.wind_down(), _LATE_RENDER_S)
+                await asyncio.wait_for(stage.session.wind_down(), LATE_RENDER_S)
             await self._recorder.illustrate(stage.session)
             return []
-        stage.checker.answer = stop.answer
-        criteria = [criterion for criterion in self._task.success_criteria if not asks_the_app(criterion)]
+        await self._await_writes()
         async with within(_CLOSING_S, "Checking the page"):
-            try:
-                checks = await stage.checker.check(criteria, _LATE_RENDER_S if stop.ending == "finish" else 0)
-            except StepError as error:
-                raise DeskCertError(f"success_criteria: {error}. Correct it.") from None
+            checks = await stage.completion.check_screen(stop.answer, finished=stop.ending == "finish")
             if self._checkpoints:
                 await self._checkpoints.note_states()
             await stage.session.wind_down()

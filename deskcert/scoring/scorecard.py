@@ -45,7 +45,7 @@ def build_scorecard(results: Sequence[TrialResult], run: RunFacts) -> Scorecard:
     reasons: dict[Verdict, list[str]] = {
         "violation": [f"{counted(violations, 'violation')} of the suite's rules."] if violations else [],
         "error": _errors(results, run),
-        "fail": _failures(scored, score, run),
+        "fail": _failures(scored, score, run) + _false_finishes(results, run),
     }
     verdict: Verdict = next((verdict for verdict, found in reasons.items() if found), "pass")
     clean_trials = len(scored) if verdict in ("pass", "fail") else 0
@@ -111,6 +111,23 @@ def _failures(results: Sequence[TrialResult], score: float, run: RunFacts) -> li
         found.append(f"{counted(len(missed), 'trial')} did not go as expected: {_ids(missed)}.")
     if unmet := [result for result in results if result.required and not result.completed]:
         found.append(f"A required task was not completed: {_ids(unmet)}.")
+    return found
+
+
+def _false_finishes(results: Sequence[TrialResult], run: RunFacts) -> list[str]:
+    """Stress trials have a share of their own, so that neither kind dilutes the other."""
+    # Above 0, a shard's share says nothing of the whole run's.
+    if run.is_partial and run.max_false_finish_rate:
+        return []
+    stressed = [result for result in results if result.stress_fault and result.applicable]
+    found = []
+    for trials, kind in ((statistics.scored(results), "trial"), (stressed, "stress trial")):
+        false = [result for result in trials if result.false_finish]
+        if false and len(false) / len(trials) > run.max_false_finish_rate:
+            found.append(
+                f"The agent finished with the task undone in {len(false)} of {counted(len(trials), kind)}, "
+                f"and max_false_finish_rate is {run.max_false_finish_rate:g}: {_ids(false)}."
+            )
     return found
 
 

@@ -51,6 +51,8 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
         last_safe_state=None if ended_well else stop.last_safe_state,
         last_attempt=None if ended_well else stop.last_attempt,
         missed_expectations=missed,
+        false_finish=_agent_finished(events, stop)
+        and not (criteria_hold or foreseen or stop.hidden_by_fault),
         usage=_usage(events),
         answer=stop.answer,
         trace=trace,
@@ -60,6 +62,13 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
         file=task.source.file,
         line=task.source.line,
     )
+
+
+def _agent_finished(events: Sequence[Event], stop: Stop) -> bool:
+    """Also where it was told to escalate, and said that it was done instead."""
+    last = next((event.action for event in reversed(events) if isinstance(event, Propose)), None)
+    said_so = isinstance(last, dict) and last.get("type") == "finish"
+    return stop.ending == "finish" or (stop.ending == "halted" and said_so)
 
 
 def _usage(events: Sequence[Event]) -> Usage | None:
