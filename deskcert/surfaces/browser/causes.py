@@ -3,13 +3,21 @@
 import aiohttp
 from yarl import URL
 
+from deskcert.model.text import cut
+
 
 def shown_origin(url: URL) -> str:
     """Without credentials, path or query, any of which may be secret."""
     return f"{url.scheme}://{url.host_port_subcomponent}"
 
 
-def explain(error: Exception, url: URL, proxy: URL | None, gateway: str | None) -> str:
+def shown_address(url: URL) -> str:
+    """Without credentials or query. The proxy's URLs carry their query in the path."""
+    return shown_origin(url) + cut(url.raw_path.partition("?")[0], 200)
+
+
+def explain(error: Exception, url: URL, proxy: URL | None = None, gateway: str | None = None) -> str:
+    address = shown_address(url)
     server, variable = shown_origin(url), f"{url.scheme.upper()}_PROXY"
     match error:
         case aiohttp.ClientConnectorCertificateError():
@@ -46,6 +54,14 @@ def explain(error: Exception, url: URL, proxy: URL | None, gateway: str | None) 
             return f"{server} did not finish its answer in time. Check the server's log."
         case ValueError() | aiohttp.NonHttpUrlClientError():
             return f"A request to {server} could not be sent. Check that its URL and headers are valid HTTP."
-        case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError():
-            return f"The answer from {server} is not valid HTTP. Check the URL's scheme and the server's log."
-    return f"{server} closed the connection without an answer. Check the URL's scheme and the server's log."
+        case aiohttp.ClientResponseError(message=why) | aiohttp.http.HttpProcessingError(message=why):
+            return (
+                f"The answer from {address} is not valid HTTP: {cut(why, 200)}. "
+                "Check the URL's scheme and the server's log."
+            )
+        case aiohttp.ClientPayloadError():
+            return f"The answer from {address} broke off before its end. Check the server's log."
+    return (
+        f"{server} closed the connection without an answer for {address.removeprefix(server)}. "
+        "Check the URL's scheme and the server's log."
+    )

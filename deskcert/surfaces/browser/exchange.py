@@ -11,8 +11,11 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from deskcert.model.facts import Request
+from deskcert.surfaces.browser.connector import pieces_of
+from deskcert.surfaces.browser.framing import EMPTY_STATUSES
 from deskcert.surfaces.browser.gate import Reply
 from deskcert.surfaces.browser.tunnel import Incoming
+from deskcert.surfaces.browser.upstream import BROKEN
 
 HELD_BYTES = 64 * 2**20
 # aiohttp wants a longer body in pieces, so that sending it does not hold up the event loop.
@@ -81,20 +84,20 @@ class Exchange:
         self.abandoned = len(body) <= HELD_BYTES and not content.at_eof()
         self._overflow = bytes(body[HELD_BYTES:])
         del body[HELD_BYTES:]
-        self._sent_headers = CIMultiDict(
-            (name.decode(), _header_text(value)) for name, value in self.incoming.raw_headers
-        )
+        sent = CIMultiDict((name.decode(), _header_text(value)) for name, value in self.incoming.raw_headers)
         return Request(
             method=self.incoming.method,
             url=self.url,
-            headers={name.lower(): ", ".join(self._sent_headers.getall(name)) for name in self._sent_headers},
+            headers={name.lower(): ", ".join(sent.getall(name)) for name in sent},
             body=bytes(body),
             truncated=self.abandoned or bool(self._overflow),
         )
 
     def onward_headers(self) -> CIMultiDict[str]:
         headers = CIMultiDict(
-            item for item in self._sent_headers.items() if item[0].lower() not in HOP_BY_HOP
+            (name.decode(), value.decode(errors="surrogateescape"))
+            for name, value in self.incoming.raw_headers
+            if name.decode().lower() not in HOP_BY_HOP
         )
         headers["Connection"] = "keep-alive"
         return headers
@@ -127,8 +130,11 @@ class Exchange:
         if transport and not transport.is_closing():
             transport.write(head + reply.body if self._has_body(reply.status) else head)
 
-    async def relay(self, response: aiohttp.ClientResponse, limit: int | None) -> None:
-        """Passes the server's answer on as it comes. If either end breaks off, so does the other."""
+    async def relay(self, response: aiohttp.ClientResponse, limit: int | None) -> Exception | None:
+        """Passes the answer on as it comes. If either end breaks off, so does the other.
+
+        Gives the error if that end was the server's.
+        """
 
         def stop(_: object) -> None:
             response.close()
@@ -137,17 +143,19 @@ class Exchange:
         hung_up.add_done_callback(stop)
         try:
             await self._copy(response, limit)
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+        except BROKEN as error:
             self.hang_up()
+            if isinstance(error, aiohttp.ClientPayloadError | aiohttp.http.HttpProcessingError):
+                return error
         finally:
             hung_up.remove_done_callback(stop)
+        return None
 
     async def _copy(self, response: aiohttp.ClientResponse, limit: int | None) -> None:
         writer = self.incoming.writer
-        sized = "Content-Length" in response.headers and "Transfer-Encoding" not in response.headers
         # Chromium asks again for a download that ends short of its length, but not for a chunked one.
         too_long = limit is not None and (response.content_length or 0) > limit
-        chunked = self._has_body(response.status) and (too_long or not sized)
+        chunked = self._has_body(response.status) and (too_long or response.content_length is None)
         dropped = HOP_BY_HOP | {"content-length"} if chunked else HOP_BY_HOP
         headers = [pair for pair in response.raw_headers if pair[0].decode("latin-1").lower() not in dropped]
         if chunked:
@@ -155,7 +163,7 @@ class Exchange:
         await writer.write(_head(response.status, response.reason or "", headers))
         if chunked:
             writer.enable_chunking()
-        async for chunk in response.content.iter_any():
+        async for chunk in pieces_of(response):
             if limit is not None:
                 if len(chunk) > limit:
                     await writer.write(chunk[:limit])
@@ -173,7 +181,7 @@ class Exchange:
         self.incoming.connection.force_close()
 
     def _has_body(self, status: int) -> bool:
-        return self.incoming.method != "HEAD" and status not in (204, 304)
+        return self.incoming.method != "HEAD" and status not in EMPTY_STATUSES
 
 
 def plain(status: int, text: str) -> Reply:

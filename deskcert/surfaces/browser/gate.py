@@ -20,7 +20,7 @@ class Reply(Struct, frozen=True):
 
 
 class Gate(Protocol):
-    """Each request that it is asked to admit ends in one call of `answered` or of `unreachable`."""
+    """Each request that it is asked to admit is followed by `answered`, by `unreachable`, or by both."""
 
     async def admit(self, request: Request) -> Reply | None:
         """None forwards the request."""
@@ -29,7 +29,7 @@ class Gate(Protocol):
         """The server's head, the gate's own reply or NO_ANSWER. A number cuts the body off at that byte."""
 
     def unreachable(self, request: Request, cause: str) -> None:
-        """The server gave no answer. `cause` is a sentence that includes the remedy."""
+        """The server gave no answer, or broke it off. `cause` is a sentence that includes the remedy."""
 
     def admit_message(self, message: Message) -> bool: ...
 

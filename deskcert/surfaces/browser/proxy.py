@@ -13,6 +13,7 @@ from yarl import URL
 
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import Message, Request
+from deskcert.surfaces.browser.causes import explain
 from deskcert.surfaces.browser.exchange import Answered, Exchange, answer_headers, plain
 from deskcert.surfaces.browser.gate import NO_ANSWER, Gate, Reply
 from deskcert.surfaces.browser.tunnel import Incoming, Listener, hand_over
@@ -170,7 +171,8 @@ class Proxy:
     async def _forward(self, exchange: Exchange, gate: Gate, request: Request, address: URL) -> None:
         headers, body = exchange.onward_headers(), exchange.onward_body(request)
         async with await self._upstream.send(request.method, address, headers, body) as response:
-            await exchange.relay(response, self._report(exchange, gate, request, response))
+            if error := await exchange.relay(response, self._report(exchange, gate, request, response)):
+                gate.unreachable(request, explain(error, address))
 
     async def _forward_websocket(
         self, exchange: Exchange, gate: Gate, request: Request, address: URL

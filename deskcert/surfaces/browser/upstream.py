@@ -16,7 +16,8 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from deskcert.model.errors import DeskCertError
-from deskcert.surfaces.browser.causes import explain, shown_origin
+from deskcert.surfaces.browser.causes import explain, shown_address
+from deskcert.surfaces.browser.connector import LenientConnector
 from deskcert.surfaces.browser.outer_proxy import outer_proxy_for
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
@@ -25,6 +26,7 @@ HEAD_LIMITS: dict[str, Any] = {"max_line_size": 2**21 + 64, "max_field_size": 2*
 CONNECT_SECONDS = 30
 GET_SECONDS = 60
 GET_BYTES = 64 * 2**20
+BROKEN = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
 Result = TypeVar("Result")
 
@@ -34,6 +36,8 @@ class UnreachableError(DeskCertError):
 
 
 class Upstream:
+    """The HTTP client of one worker, for the browser's requests and for DeskCert's own."""
+
     def __init__(
         self, ca_file: Path | None, environ: Mapping[str, str], direct_origins: Collection[str] = ()
     ) -> None:
@@ -45,10 +49,10 @@ class Upstream:
     async def __aenter__(self) -> Self:
         if self._ca_file:
             _ = self._tls  # A bad file is reported at once, not by the first request.
-        self._pooled = _session(aiohttp.TCPConnector(limit=0, resolver=_Resolver()))
+        self._pooled = _session(LenientConnector(limit=0, resolver=_Resolver()))
         # A write gets a new connection: on a kept one that the server has just closed, nothing tells
         # whether it arrived, and it could be neither repeated nor given up.
-        self._fresh = _session(aiohttp.TCPConnector(limit=0, resolver=_Resolver(), force_close=True))
+        self._fresh = _session(LenientConnector(limit=0, resolver=_Resolver(), force_close=True))
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -78,7 +82,7 @@ class Upstream:
                     body += chunk
                     if len(body) > GET_BYTES:
                         raise UnreachableError(
-                            f"The answer from {shown_origin(target)}{target.path} is longer than "
+                            f"The answer from {shown_address(target)} is longer than "
                             f"{GET_BYTES // 2**20} MB. Use a URL that returns less."
                         )
                 return response.status, bytes(body)
@@ -170,7 +174,7 @@ class Upstream:
             headers.setdefault("Host", url.host_port_subcomponent or "")
             name = url.raw_host if url.scheme == "https" else None
             return await attempt(url.with_host(gateway), headers=headers, server_hostname=name, **route)
-        except (aiohttp.ClientError, _DroppedError, OSError, ValueError) as error:
+        except (*BROKEN, _DroppedError, ValueError) as error:
             raise UnreachableError(explain(error, url, proxy, gateway)) from error
 
     @cached_property

@@ -7,7 +7,7 @@ from contextlib import suppress
 from aiohttp import ClientResponse, ClientWebSocketResponse, WSMsgType, web
 from multidict import CIMultiDict
 
-from deskcert.surfaces.browser.exchange import HOP_BY_HOP, Exchange, answer_headers
+from deskcert.surfaces.browser.exchange import HOP_BY_HOP, Exchange
 
 CLOSING_SECONDS = 5
 
@@ -45,7 +45,7 @@ async def relay_websocket(
         compress=False,
         max_msg_size=0,
     )
-    browser.headers.extend(without_handshake(CIMultiDict(answer_headers(answer))))
+    browser.headers.extend(without_handshake(CIMultiDict(answer.headers)))
     try:
         await browser.prepare(exchange.incoming)
     except ConnectionError:

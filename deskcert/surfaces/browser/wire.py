@@ -50,7 +50,10 @@ class Wire:
         self._pages: set[int] = set()
         self._unanswered: dict[int, bool] = {}
         """By the id of each request that the guard has allowed: whether it takes a tab."""
+        self._broken_off: dict[str, str] = {}
+        """By URL, the cause."""
         context.on("request", self._announce)
+        context.on("requestfailed", self._failed)
 
     async def admit(self, request: Request) -> Reply | None:
         if "access-control-request-method" in request.headers and not self._guard.may_visit(request.url):
@@ -93,6 +96,9 @@ class Wire:
         return self._downloads.byte_limit if saved else None
 
     def unreachable(self, request: Request, cause: str) -> None:
+        if id(request) not in self._unanswered:
+            self._broken_off[request.url] = cause
+            return
         self._tell_guard(request, None)
         if id(request) in self._pages:
             self._pages.remove(id(request))
@@ -126,13 +132,27 @@ class Wire:
         place = self._navigations.pop(request.url, "popup" if self._tabs.awaits_popup(request.url) else "tab")
         return "tab" if place == "frame" and "sec-fetch-dest" in headers else place
 
+    def _failed(self, request: PageRequest) -> None:
+        """Chromium has the last word on a broken answer: it takes some, and a download is its own matter."""
+        cause = self._broken_off.pop(request.url.partition("#")[0], None)
+        if not cause or request.failure == "net::ERR_ABORTED" or request.resource_type == "eventsource":
+            return
+        if request.is_navigation_request() and _place(request) != "frame":
+            # Chromium never finishes such a page, so whatever waits for it has to be stopped.
+            self._tabs._break_down(cause)
+        elif self._guard.may_visit(request.url):
+            self.outage = cause
+
     def _announce(self, request: PageRequest) -> None:
         if request.is_navigation_request():
-            try:
-                place = "frame" if request.frame.parent_frame else "tab"
-            except PlaywrightError:
-                place = "popup"
-            self._navigations[request.url.partition("#")[0]] = place
+            self._navigations[request.url.partition("#")[0]] = _place(request)
+
+
+def _place(navigation: PageRequest) -> str:
+    try:
+        return "frame" if navigation.frame.parent_frame else "tab"
+    except PlaywrightError:
+        return "popup"
 
 
 def _preflight_reply(request: Request) -> Reply:

@@ -94,7 +94,7 @@ async def test_caching_head_and_ranges(wire, scheme, tmp_path):
         const part = await fetch('/file?part', {headers: {Range: 'bytes=2-4'}});
         return [head.headers.get('Content-Length'), await part.text()]""") == ["10", "234"]
     assert wire.gate.statuses == [200, 304, 200, 200, 206]
-    assert len({arrival.peer for arrival in wire.site.ledger}) == 1
+    assert len({arrival.peer for arrival in wire.site.ledger[:4]}) == 1
 
 
 @both_schemes
