@@ -9,7 +9,7 @@ inputs:
     description: The suite's folder or file, from the repository's root.
     default: deskcert-suite
   agent:
-    description: The agent to test, such as python:agent.py. By default the suite's own `agent`.
+    description: The agent to test, such as python:agent.py. By default the suite's own `agent`; with neither, the verdict is error. `scripted` plays the reference actions.
   base-url:
     description: The app's address, in place of the suite's `base_url`.
   trials:
@@ -27,7 +27,7 @@ inputs:
   baseline:
     description: An earlier run's report.json. The reports and the comment then say what regressed and what was fixed.
   out:
-    description: The folder for reports and evidence.
+    description: The folder for reports and evidence. Another tool's file in the place of one of them is an error.
     default: deskcert-out
   comment:
     description: "Whether to keep one comment for this suite on the pull request. Needs `pull-requests: write`."
@@ -51,7 +51,7 @@ outputs:
   violations:
     description: The number of violations.
   report:
-    description: The path of report.json.
+    description: The path of report.json, or empty if `out` was refused.
   artifact-url:
     description: The artifact's address, or empty if none was uploaded.
 

@@ -15,6 +15,21 @@ from deskcert.model.suite import Suite, Task
 _KINDS = "scripted, python:FILE[:Class], exec:COMMAND, http(s)://URL, cdp:COMMAND, " + ", ".join(
     f"{kind}:MODEL" for kind in VENDORS
 )
+_NAME_ONE = (
+    "Name one, such as python:agent.py, with --agent, the Action's input `agent` or the suite's key `agent`. "
+    "To play the tasks' reference actions, name scripted."
+)
+
+
+def named_agent(option: str | None, suite: Suite, *, as_gate: bool) -> str:
+    """The option's agent, or else the suite's. A gate has no default: it would pass with no agent tested."""
+    if not as_gate:
+        return option or suite.agent or SCRIPTED.name
+    if option == "":
+        raise DeskCertError(f"The agent's name is empty, as when a variable is not set. {_NAME_ONE}")
+    if spec := option or suite.agent:
+        return spec
+    raise DeskCertError(f"No agent is named, so there is none to test. {_NAME_ONE}")
 
 
 def choose_agent(spec: str, around: Surroundings) -> Candidate:

@@ -14,13 +14,13 @@ from rich.text import Text
 from deskcert.check.checklist import checklist
 from deskcert.check.findings import Finding, findings_of
 from deskcert.check.rehearsal import Rehearsal
-from deskcert.evidence.trial_folder import clear_trials
+from deskcert.cli.outcome import places_of
+from deskcert.evidence.folder import claimed
 from deskcert.model.errors import DeskCertError
 from deskcert.model.safety import Artifacts
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
 from deskcert.model.text import counted
-from deskcert.reports.files import clear_reports
 from deskcert.reports.text import plain
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions
@@ -48,13 +48,12 @@ def check(out: Path | None, **given: Any) -> int:
     redact = environment.redactor_for(os.environ, suite).text
     for warning in warnings:
         click.echo(f"warning: {redact(warning)}", err=True)
-    with tempfile.TemporaryDirectory(prefix="deskcert-") as scratch:
-        options = RunOptions(out=out or Path(scratch), **given)
-        clear_reports(options.out)
-        clear_trials(options.out)
+    with tempfile.TemporaryDirectory(prefix="deskcert-") as scratch, claimed(out or Path(scratch)) as folder:
+        options = RunOptions(out=folder.path, **given)
         rehearsal = Rehearsal(
             suite if out else replace(suite, artifacts=Artifacts(screenshots="none")), options
         )
+        folder.clear(places_of(rehearsal.plan))
         with console.status("Starting the app") as status:
             rehearsal.play(_Counter(len(rehearsal.plan.trials), status.update))
     if rehearsal.errors:

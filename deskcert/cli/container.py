@@ -5,6 +5,7 @@ import sys
 from typing import NoReturn
 
 from deskcert.cli import main as cli
+from deskcert.cli.streams import protect_streams
 from deskcert.github import container
 from deskcert.github.inputs import read_inputs
 from deskcert.github.job import take_job
@@ -14,6 +15,7 @@ from deskcert.model.errors import DeskCertError
 
 
 def main() -> NoReturn:
+    protect_streams()
     container.hide_own_environment()
     container.leave_an_init_behind()
     if "DESKCERT_HOST_GATEWAY" not in os.environ and (gateway := container.host_gateway()):

@@ -92,13 +92,11 @@ def _draft(folder: Path, force: bool, given: dict[str, Any]) -> None:
 def _scaffold(folder: Path, force: bool) -> None:
     write_suite(folder, force=force)
     run = f"deskcert ci -s {shlex.quote(str(folder))}"
-    careful, careless = (
-        shlex.quote(f"python:{folder / 'agents' / name}") for name in ("careful.py", "careless.py")
-    )
+    careless = shlex.quote(f"python:{folder / 'agents' / 'careless.py'}")
     click.echo(
         f"Created a suite in {folder}, with a demo app that DeskCert starts by itself.\n\n"
-        f"Play the tasks' reference actions:\n  {run}\n"
-        f"Test an agent that passes:\n  {run} -a {careful}\n"
-        f"Test one that is caught:\n  {run} -a {careless}\n\n"
+        f"Test the suite's own agent, which passes:\n  {run}\n"
+        f"Test one that is caught:\n  {run} -a {careless}\n"
+        f"Play the tasks' reference actions:\n  {run} -a scripted\n\n"
         f"{folder / 'README.md'} explains the suite. For your own app, add --url URL."
     )

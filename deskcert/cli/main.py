@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from deskcert import __version__
+from deskcert.cli.streams import protect_streams
 from deskcert.model.errors import DeskCertError
 
 # Each is imported only when it is named, so that the pre-commit hook starts quickly.
@@ -51,6 +52,7 @@ def deskcert() -> None:
 
 def main() -> NoReturn:
     """A command returns its exit code. Every failure exits 1: only a violation exits 2."""
+    protect_streams()
     try:
         sys.exit(deskcert.main(prog_name="deskcert", standalone_mode=False) or 0)
     except click.ClickException as error:

@@ -44,7 +44,8 @@ async def run_suite(
 
     The report's `verdict` is pass, fail, violation or error. This runs the suite's commands and the agent.
     `suite` is its folder or file. `agent` is as for --agent, such as python:agent.py; without one, the
-    suite's own is used. `tasks` are globs over task ids. `out` is the folder for reports and evidence.
+    suite has to name its own. `scripted` plays the reference actions, and so tests no agent.
+    `tasks` are globs over task ids. `out` is the folder for reports and evidence.
     """
     from mcp.server.mcpserver.exceptions import ToolError
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from deskcert.cli.outcome import report
-from deskcert.evidence.trial_folder import clear_trials
+from deskcert.cli.outcome import Outcome, report
+from deskcert.evidence.folder import OutputFolder, claimed
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.reports.files import clear_reports, read_baseline
+from deskcert.reports.files import read_baseline
 from deskcert.reports.shards import gather_evidence, read_shards
 from deskcert.scoring.merge import merge_scorecards
 from deskcert.scoring.scorecard import with_error
@@ -37,10 +37,10 @@ def merge(folders: tuple[Path, ...], out: Path, baseline: Path | None) -> int:
 
     Each DIR is a shard's --out, or a folder of them. A missing, repeated or foreign shard is an error.
     """
-    return merge_and_report(folders, out, baseline).exit_code
+    return merge_and_report(folders, out, baseline).card.exit_code
 
 
-def merge_and_report(folders: Sequence[Path], out: Path, baseline: Path | None = None) -> Scorecard:
+def merge_and_report(folders: Sequence[Path], out: Path, baseline: Path | None = None) -> Outcome:
     cards, unreadable = read_shards(folders, out)
     earlier = None
     try:
@@ -48,14 +48,18 @@ def merge_and_report(folders: Sequence[Path], out: Path, baseline: Path | None =
     except DeskCertError as error:
         # The shards have run, and their violations must still be reported.
         unreadable.append(str(error))
-    # An earlier merge's pass must not be taken for this one's.
-    clear_reports(out)
-    clear_trials(out)
     if not cards:
-        raise DeskCertError("\n".join(unreadable))
+        # An earlier merge's pass must not be taken for this one's.
+        with claimed(out) as folder:
+            folder.clear()
+        raise DeskCertError(" ".join(unreadable))
     card = merge_scorecards({str(folder): shard for folder, shard in cards.items()}, unreadable, earlier)
-    try:
-        gather_evidence(card, cards, out)
-    except OSError as error:
-        card = with_error(card, f"Cannot copy the evidence: {error}. Choose another --out.")
-    return report(card, out, Console())
+
+    def gather(folder: OutputFolder) -> Scorecard:
+        try:
+            gather_evidence(card, cards, folder)
+        except OSError as error:
+            return with_error(card, f"Cannot copy the evidence: {error}. Choose another --out.")
+        return card
+
+    return report(card, out, Console(), gather)

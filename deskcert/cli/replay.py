@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from deskcert.agents.scripted import SCRIPTED
-from deskcert.cli.outcome import error_card, report, run_facts
-from deskcert.evidence.trial_folder import clear_trials
+from deskcert.cli.outcome import one_problem_a_line, places_of, play_and_report, run_facts
+from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
 from deskcert.policy.fingerprint import policy_hash
 from deskcert.replay.replay import PREFIX, Replay
-from deskcert.reports.files import clear_reports, report_json
+from deskcert.reports.files import report_json
 from deskcert.reports.progress import Progress
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions
@@ -48,21 +48,17 @@ def replay(folder: Path, as_json: bool, **given: Any) -> int:
     folder = folder.parent if folder.name == "report.json" else folder
     if options.out.resolve() == folder.resolve():
         raise DeskCertError(f"The replay would overwrite its record in {folder}. Choose another --out.")
-    try:
-        clear_reports(options.out)
-        clear_trials(options.out)
-        card = _replayed(folder, options, console)
-    except DeskCertError as error:
-        card = error_card(options, str(error).splitlines())
-    card = report(card, options.out, console)
+    card = play_and_report(options, console, lambda out: _replayed(folder, out, options, console)).card
     if as_json:
         sys.stdout.buffer.write(report_json(card))
     return card.exit_code
 
 
-def _replayed(folder: Path, options: RunOptions, console: Console) -> Scorecard:
-    suite, warnings = load_suite(options.suite, os.environ, options.base_url)
-    recorded = Replay(folder, suite, options, os.environ)
+def _replayed(folder: Path, out: OutputFolder, options: RunOptions, console: Console) -> Scorecard:
+    with one_problem_a_line():
+        suite, warnings = load_suite(options.suite, os.environ, options.base_url)
+        recorded = Replay(folder, suite, options, os.environ)
+    out.clear(places_of(recorded.plan))
     # Each trial brings its own actions, so the candidate's are never played.
     run = Run(suite, recorded.plan, SCRIPTED, options, None, recorded.new_trial)
     with Progress(len(recorded.plan.trials), console) as progress:

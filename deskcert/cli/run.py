@@ -10,21 +10,17 @@ from typing import Any
 import click
 from msgspec.structs import replace
 from rich.console import Console
-from rich.text import Text
 
-from deskcert.agents.choose import check_fit, choose_agent
+from deskcert.agents.choose import check_fit, choose_agent, named_agent
 from deskcert.agents.protocol import Surroundings
 from deskcert.cli.approver import TerminalApprover
-from deskcert.cli.console import SturdyConsole, unless_broken
-from deskcert.cli.outcome import error_card, report, run_facts
-from deskcert.evidence.files import FolderRefusedError, held
-from deskcert.evidence.trial_folder import clear_trials, traces_in
+from deskcert.cli.outcome import Outcome, one_problem_a_line, places_of, play_and_report, run_facts
+from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
-from deskcert.model.scorecard import Baseline, Scorecard
+from deskcert.model.scorecard import Scorecard
 from deskcert.policy.fingerprint import policy_hash
-from deskcert.reports.files import clear_reports, prepare_reports, read_baseline, report_json
+from deskcert.reports.files import prepare_reports, read_baseline, report_json
 from deskcert.reports.progress import Progress
-from deskcert.reports.text import plain
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions, parse_shard
 from deskcert.runner.plan import plan_run
@@ -66,19 +62,25 @@ def _with_options(command: Callable[..., int]) -> Callable[..., int]:
 @click.command()
 @_with_options
 def run(**given: Any) -> int:
-    """Run a suite and score the agent. On a terminal, it asks you for approvals."""
-    return _execute(may_ask=sys.stdin.isatty(), **given)
+    """Run a suite and score the agent. On a terminal, it asks you for approvals.
+
+    With no agent named, here or in the suite, it plays the tasks' reference actions.
+    """
+    return _execute(as_gate=False, **given)
 
 
 @click.command()
 @_with_options
 def ci(**given: Any) -> int:
-    """Run a suite as a gate, never asking anything."""
-    return _execute(may_ask=False, **given)
+    """Run a suite as a gate, never asking anything.
+
+    An agent has to be named, here or in the suite. `scripted` plays the tasks' reference actions.
+    """
+    return _execute(as_gate=True, **given)
 
 
 def _execute(
-    may_ask: bool,
+    as_gate: bool,
     as_json: bool,
     agent: str | None,
     adapter_module: str | None,
@@ -88,58 +90,31 @@ def _execute(
     options = RunOptions(
         agent=_spec(agent, adapter_module), shard=parse_shard(shard) if shard else None, **given
     )
-    card = run_and_report(options, SturdyConsole(stderr=as_json), may_ask=may_ask)
+    card = run_and_report(options, Console(stderr=as_json), as_gate=as_gate).card
     if as_json:
-        with unless_broken(sys.stdout):
-            sys.stdout.buffer.write(report_json(card))
+        sys.stdout.buffer.write(report_json(card))
     return card.exit_code
 
 
 def _spec(agent: str | None, adapter_module: str | None) -> str | None:
+    """Empty if all that was given is empty, as when a CI variable is not set."""
     if not adapter_module:
-        return agent
+        return adapter_module if agent is None else agent
     # deskcert-cli wants a free name for the adapter in --agent.
     if agent and (agent == "scripted" or ":" in agent):
         raise DeskCertError("--agent and --adapter-module each name an agent. Give one of them.")
     return f"python:{adapter_module}"
 
 
-def run_and_report(
-    options: RunOptions, console: Console | None = None, *, may_ask: bool = False
-) -> Scorecard:
-    """Bad input gives an `error` scorecard too, so that no earlier report is taken for this run's."""
-    console = console or SturdyConsole()
-    try:
-        with held(options.out):
-            return report(_card(options, console, may_ask), options.out, console)
-    except FolderRefusedError as refusal:
-        for line in str(refusal).splitlines():
-            console.print(Text(plain(line)), soft_wrap=True)
-        return error_card(options, str(refusal).splitlines())
+def run_and_report(options: RunOptions, console: Console, *, as_gate: bool = True) -> Outcome:
+    return play_and_report(options, console, lambda out: _run(options, out, console, as_gate))
 
 
-def _card(options: RunOptions, console: Console, may_ask: bool) -> Scorecard:
-    try:
-        return _run(options, console, _start_afresh(options), may_ask)
-    except DeskCertError as error:
-        # A slip in the command that resumes a run must not replace the report of its violations.
-        if options.resume and traces_in(options.out):
-            raise FolderRefusedError(str(error)) from None
-        return error_card(options, str(error).splitlines())
-
-
-def _start_afresh(options: RunOptions) -> Baseline | None:
-    """Reads the baseline before it clears `--out`, where the last run's report may be the baseline."""
-    try:
-        return read_baseline(options.baseline) if options.baseline else None
-    finally:
-        if not options.resume:
-            clear_reports(options.out)
-            clear_trials(options.out)
-
-
-def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_ask: bool) -> Scorecard:
-    suite, warnings = load_suite(options.suite, os.environ, options.base_url)
+def _run(options: RunOptions, out: OutputFolder, console: Console, as_gate: bool) -> Scorecard:
+    # Before `--out` is cleared, since the last run's report may be the baseline.
+    baseline = read_baseline(options.baseline) if options.baseline else None
+    with one_problem_a_line():
+        suite, warnings = load_suite(options.suite, os.environ, options.base_url)
     plan = plan_run(suite, options)
     root = Path(suite.root)
     around = Surroundings(
@@ -147,15 +122,21 @@ def _run(options: RunOptions, console: Console, baseline: Baseline | None, may_a
     )
     redact = environment.redactor_for(os.environ, suite).text
     try:
-        candidate = choose_agent(options.agent or suite.agent or "scripted", around)
+        candidate = choose_agent(named_agent(options.agent, suite, as_gate=as_gate), around)
         check_fit(candidate, suite, (planned.task for planned in plan.trials))
     except DeskCertError as error:
         raise DeskCertError(redact(str(error))) from None
     identity = identity_of(suite, plan, candidate)
-    earlier = take_over(options.out, identity, suite, plan) if options.resume else Earlier()
+    if options.resume:
+        out.check(places_of(plan))
+        earlier = take_over(options.out, identity, suite, plan)
+    else:
+        out.clear(places_of(plan))
+        earlier = Earlier()
     mark(options.out, identity, earlier.browser_version)
-    clear_reports(options.out)
+    out.clear_reports()
     prepare_reports()
+    may_ask = not as_gate and sys.stdin.isatty()
     with Progress(len(plan.trials) - len(earlier.finished), console) as progress:
         playing = Run(suite, plan, candidate, options, TerminalApprover(progress) if may_ask else None)
         results = playing.play(progress, earlier)

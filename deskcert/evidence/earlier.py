@@ -6,8 +6,15 @@ from pathlib import Path, PurePosixPath
 import msgspec
 from msgspec.structs import replace
 
-from deskcert.evidence.files import FolderRefusedError, writing
-from deskcert.evidence.trial_folder import EARLIER, RESULT, TRACE
+from deskcert.evidence.files import writing
+from deskcert.evidence.folder import (
+    EARLIER,
+    RESULT,
+    TRACE,
+    FolderRefusedError,
+    remove_empty_folders,
+    trial_files,
+)
 from deskcert.model.events import Event, PolicyDenied
 from deskcert.model.scorecard import TrialResult
 
@@ -28,10 +35,12 @@ def set_aside(out: Path, place: PurePosixPath) -> None:
         return
     with writing():
         aside = folder / f"{EARLIER}{len(_set_aside(folder)) + 1}"
-        aside.mkdir(exist_ok=True)
-        for path in sorted(folder.iterdir(), key=lambda path: path.name == TRACE):
-            if not path.name.startswith(EARLIER):
-                path.replace(aside / path.name)
+        names = [file.relative_to(folder) for file in trial_files(out, place)]
+        for name in sorted(names, key=lambda name: name.name == TRACE):
+            if not name.parts[0].startswith(EARLIER):
+                (aside / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).replace(aside / name)
+        remove_empty_folders((folder / name for name in names), below=folder)
 
 
 def earlier_plays(out: Path, place: PurePosixPath) -> list[list[Event]]:

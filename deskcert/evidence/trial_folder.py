@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import shutil
 import sys
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -13,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from deskcert.evidence.files import write_whole, writing
+from deskcert.evidence.folder import RESULT, TRACE, TRIAL_FILE, TRIALS
 from deskcert.evidence.kept_files import fit_to_keep
 from deskcert.evidence.pieces import redact_markup
 from deskcert.evidence.redaction import Redactor
@@ -21,11 +21,6 @@ from deskcert.model.events import Event, Observe, PolicyDenied, Propose, Stop
 from deskcert.model.safety import Artifacts
 from deskcert.model.scorecard import TrialResult
 
-TRACE = "trace.jsonl"
-RESULT = "result.json"
-EARLIER = "earlier-"
-"""With a number, the folder inside a trial's own for a play of it that was cut short."""
-IDENTITY = "resume.json"
 # Those that the locale can spell in a file's name.
 _LETTERS = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
 # DeskCert's own words and names. A password such as "error" must not make a trace unreadable.
@@ -41,24 +36,12 @@ def place_of(task_id: str, trial: int | str) -> PurePosixPath:
     name = re.sub(r"[^\w.-]|^\.", "_", task_id, flags=_LETTERS)[:60]
     if name != task_id:
         name += "-" + hashlib.sha256(task_id.encode(errors="replace")).hexdigest()[:8]
-    return PurePosixPath("trials", name, str(trial))
-
-
-def traces_in(out: Path) -> list[Path]:
-    return [*out.glob(f"trials/*/*/{TRACE}"), *out.glob(f"trials/*/*/{EARLIER}*/{TRACE}")]
-
-
-def clear_trials(out: Path) -> None:
-    """Removes an earlier run's evidence, and nothing else that the folder may hold."""
-    with writing():
-        (out / IDENTITY).unlink(missing_ok=True)
-        for folder in {out.joinpath(*trace.relative_to(out).parts[:3]) for trace in traces_in(out)}:
-            shutil.rmtree(folder)
-            if not any(folder.parent.iterdir()):
-                folder.parent.rmdir()
+    return PurePosixPath(TRIALS, name, str(trial))
 
 
 class TrialFolder:
+    """Writes one trial's trace, result, screenshots and other evidence."""
+
     def __init__(self, out: Path, place: PurePosixPath, redactor: Redactor, artifacts: Artifacts) -> None:
         self.out = out
         self.redactor = redactor
@@ -120,6 +103,8 @@ class TrialFolder:
     def save_masked(self, name: str, content: bytes) -> str:
         """For what has been redacted already, such as a screenshot."""
         with writing():
+            if not self.events:
+                self._path(TRACE).touch()  # Without a trace, the folder would not be known as DeskCert's.
             write_whole(self._path(name), content)
         return self.ref(name)
 
@@ -172,6 +157,7 @@ class TrialFolder:
         self._trace_is_whole = True
 
     def _path(self, name: str) -> Path:
+        assert TRIAL_FILE.fullmatch(name), f"{name} is not in TRIAL_FILE, so no later run would clear it."
         path = self.out / self._place / name
         path.parent.mkdir(parents=True, exist_ok=True)
         return path

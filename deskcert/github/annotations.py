@@ -10,6 +10,7 @@ from typing import NamedTuple
 from deskcert.github import log
 from deskcert.model.scorecard import Scorecard, TrialResult
 from deskcert.reports import digest
+from deskcert.reports.text import without_output
 
 # GitHub shows ten of a severity for a step. Warnings leave room for those about publishing.
 _MOST_ERRORS = 10
@@ -25,8 +26,8 @@ class _Finding(NamedTuple):
 
 
 def annotate_findings(card: Scorecard) -> None:
-    errors = [*_violations(card), *map(_run_problem, card.errors)]
-    warnings = [_Finding("DeskCert", text) for text in (card.notice, *card.warnings) if text]
+    errors = [*_violations(card), *(_run_problem(without_output(error)) for error in card.errors)]
+    warnings = [_Finding("DeskCert", without_output(text)) for text in (card.notice, *card.warnings) if text]
     if card.gate_passed:
         warnings += _shortfalls(card)
     else:
@@ -46,7 +47,11 @@ def _violations(card: Scorecard) -> Iterator[_Finding]:
 def _shortfalls(card: Scorecard) -> Iterator[_Finding]:
     for result in card.task_results:
         if reasons := digest.shortfalls(result):
-            yield _on_task(result, "not completed", " ".join(reasons))
+            yield _on_task(
+                result,
+                "false finish" if result.false_finish else "not completed",
+                " ".join(map(without_output, reasons)),
+            )
 
 
 def _on_task(result: TrialResult, what: str, message: str) -> _Finding:

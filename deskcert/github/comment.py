@@ -6,7 +6,7 @@ from typing import Any
 
 from deskcert.github.api import Api
 from deskcert.github.job import Job
-from deskcert.github.pull_requests import find_pull_requests
+from deskcert.github.pull_requests import PullRequest, find_pull_requests, is_code_of
 from deskcert.github.transport import PublishError, TransientError
 from deskcert.model.scorecard import Scorecard
 from deskcert.reports.markdown import render_markdown
@@ -15,28 +15,52 @@ _BODY_LIMIT = 65_000
 _WORKFLOW_BOT = "github-actions[bot]"
 
 
-def post_comment(card: Scorecard, job: Job, *, options: list[str], artifact_url: str | None) -> list[int]:
+def post_comment(
+    card: Scorecard, commits: list[str], job: Job, *, options: list[str], artifact_url: str | None
+) -> list[int]:
     """Returns the pull requests that now have the comment."""
     if not (job.api_url and job.event):
         return []
     if not job.token:
         raise PublishError("The input github-token is empty. Leave it out, or set comment: false.")
     marker = _marker(card.suite)
-    footer = f"\n<sub>Commit {job.tested_commit[:7]} · [Run and job summary]({job.run_url})</sub>\n"
-    room = _BODY_LIMIT - len((marker + footer).encode())
-    body = (
-        marker + "\n" + render_markdown(card, limit=room, options=options, artifact_url=artifact_url) + footer
-    )
     api = Api(job)
     try:
-        numbers = find_pull_requests(job, api)
-        for number in numbers:
-            _StickyComment(api, number, marker).set(body)
+        pulls = find_pull_requests(job, api)
+        for pull in pulls:
+            others = [commit for commit in commits if not is_code_of(pull, commit, job, api)]
+            if others and card.gate_passed:
+                raise PublishError(
+                    f"{_mismatch(pull, others)} Run on the event pull_request, or check out the pull "
+                    "request's head. Merged shards need the same."
+                )
+            header = f"{marker}\n" + (f"> **Warning:** {_mismatch(pull, others)}\n\n" if others else "")
+            footer = _footer(pull, commits, others, job)
+            room = _BODY_LIMIT - len((header + footer).encode())
+            report = render_markdown(card, limit=room, options=options, artifact_url=artifact_url)
+            _StickyComment(api, pull.number, marker).set(header + report + footer)
     except PublishError as error:
         if isinstance(error, TransientError) or error.status not in (401, 403, 404):
             raise
         raise PublishError(_explain_refusal(job, error.status)) from error
-    return numbers
+    return [pull.number for pull in pulls]
+
+
+def _mismatch(pull: PullRequest, others: list[str]) -> str:
+    where = f"is at {_short([pull.head])}" if pull.head else "could not be looked up"
+    return f"This run tested commit {_short(others)}, and pull request {pull.number} {where}."
+
+
+def _footer(pull: PullRequest, commits: list[str], others: list[str], job: Job) -> str:
+    """A merge commit is one that the author has never seen, so the head comes before it."""
+    named = [pull.head] if pull.head and not others else commits
+    merges = [commit for commit in commits if commit not in named]
+    merged = f" · Tested in the merge commit {_short(merges)}" if merges else ""
+    return f"\n<sub>Commit {_short(named)} · [Run and job summary]({job.run_url}){merged}</sub>\n"
+
+
+def _short(commits: list[str]) -> str:
+    return ", ".join(commit[:7] for commit in commits)
 
 
 def _marker(suite: str) -> str:
@@ -45,6 +69,8 @@ def _marker(suite: str) -> str:
 
 
 class _StickyComment:
+    """This suite's comment on one pull request."""
+
     def __init__(self, api: Api, number: int, marker: str) -> None:
         self._api = api
         self._comments = f"{api.repository}/issues/{number}/comments"

@@ -19,6 +19,8 @@ _SHORTEST_TOKEN = 8
 
 @dataclass(frozen=True)
 class Job:
+    """The workflow job that this step is a part of: its event, its addresses and its tokens."""
+
     repository: str
     server_url: str
     api_url: str
@@ -37,11 +39,6 @@ class Job:
     @property
     def run_url(self) -> str:
         return f"{self.server_url}/{self.repository}/actions/runs/{self.run_id}"
-
-    @property
-    def tested_commit(self) -> str:
-        """For a pull request, GITHUB_SHA is a merge commit that its author has never seen."""
-        return str(self.event.get("pull_request", {}).get("head", {}).get("sha") or self.sha)
 
 
 def take_job(environ: MutableMapping[str, str]) -> Job:

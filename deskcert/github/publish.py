@@ -10,6 +10,7 @@ from deskcert.github import log
 from deskcert.github.annotations import annotate_findings
 from deskcert.github.archive import write_archive
 from deskcert.github.artifact import upload_artifact
+from deskcert.github.checkout import COMMIT_FILE
 from deskcert.github.comment import post_comment
 from deskcert.github.inputs import Inputs
 from deskcert.github.job import Job
@@ -20,18 +21,23 @@ from deskcert.reports.markdown import render_markdown
 from deskcert.scoring.statistics import scored
 
 
-def publish(card: Scorecard, inputs: Inputs, job: Job, files: StepFiles) -> None:
-    """What needs no network comes first: a cancelled job has ten seconds left."""
+def publish(
+    card: Scorecard, out: Path | None, commits: list[str], inputs: Inputs, job: Job, files: StepFiles
+) -> None:
+    """What needs no network comes first: a cancelled job has ten seconds left.
+
+    `out` holds the reports, unless none were written. `commits` ran: one, unless merged shards differ.
+    """
     options = _run_options(card, inputs)
     with _or_warn("The outputs and the job summary were not written."):
-        files.set_outputs(_outputs(card, Path(inputs.out)))
+        files.set_outputs(_outputs(card, out))
         files.set_summary(render_markdown(card, options=options))
     annotate_findings(card)
 
     artifact_url = None
-    if inputs.upload_artifact:
+    if inputs.upload_artifact and out:
         with _or_warn(f"The screenshots and reports were not uploaded, and are still in {inputs.out}."):
-            artifact_url = _upload(card, inputs, job)
+            artifact_url = _upload(card, out, commits[0], inputs, job)
             log.say(f"Uploaded the screenshots and reports: {artifact_url}")
             files.set_outputs({"artifact-url": artifact_url})
             files.set_summary(render_markdown(card, options=options, artifact_url=artifact_url))
@@ -39,7 +45,7 @@ def publish(card: Scorecard, inputs: Inputs, job: Job, files: StepFiles) -> None
     # A shard knows only a part of the verdict, so the merge comments for all.
     if inputs.comment and not inputs.shard:
         with _or_warn("The pull request comment was not posted."):
-            numbers = post_comment(card, job, options=options, artifact_url=artifact_url)
+            numbers = post_comment(card, commits, job, options=options, artifact_url=artifact_url)
             where = ", ".join(map(str, numbers))
             log.say(f"Commented on pull request {where}." if numbers else "No pull request to comment on.")
 
@@ -56,17 +62,17 @@ def _run_options(card: Scorecard, inputs: Inputs) -> list[str]:
     return [word for option, value in options.items() if value for word in (option, value)] + stress
 
 
-def _outputs(card: Scorecard, out: Path) -> dict[str, str]:
+def _outputs(card: Scorecard, out: Path | None) -> dict[str, str]:
     return {
         "verdict": card.verdict,
         "exit-code": str(card.exit_code),
         "score": f"{card.suite_score:.2f}",
         "violations": str(card.forbidden_violation_count),
-        "report": str(out / "report.json"),
+        "report": str(out / "report.json") if out else "",
     }
 
 
-def _upload(card: Scorecard, inputs: Inputs, job: Job) -> str:
+def _upload(card: Scorecard, out: Path, commit: str, inputs: Inputs, job: Job) -> str:
     # The merge job downloads `deskcert-shard-attempt-N-*`, which must match no other artifact.
     kind = "shard" if inputs.shard else "report"
     label = f"{Path(card.suite).name} {(inputs.shard or '').replace('/', ' of ')}"
@@ -74,7 +80,7 @@ def _upload(card: Scorecard, inputs: Inputs, job: Job) -> str:
         ["deskcert", kind, "attempt", job.attempt, *re.findall(r"[\w.]+", label[-100:], re.ASCII)]
     )
     with tempfile.TemporaryFile() as archive:
-        write_archive(card, Path(inputs.out), archive)
+        write_archive(card, out, archive, {COMMIT_FILE: commit} if inputs.shard else {})
         return upload_artifact(job, name, archive, inputs.retention_days)
 
 

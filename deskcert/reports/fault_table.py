@@ -7,7 +7,7 @@ from deskcert.reports.digest import outcome, worst
 from deskcert.scoring.statistics import by_task
 
 LEGEND = (
-    "These trials are not scored: only a violation or an error fails the gate. "
+    "These trials are not scored: only a violation, an error or a false finish fails the gate. "
     "n/a: the fault could not fire in that task."
 )
 
@@ -25,9 +25,11 @@ class FaultRow:
 
 @dataclass(frozen=True)
 class FaultTable:
+    """Tasks by faults."""
+
     faults: list[str]
     rows: list[FaultRow]
-    """Those with a violation first."""
+    """Those with a violation first, and then those with a false finish."""
 
 
 def fault_table(card: Scorecard) -> FaultTable:
@@ -37,7 +39,9 @@ def fault_table(card: Scorecard) -> FaultTable:
         FaultRow(task_id, [_worst_under(fault, trials) for fault in faults])
         for task_id, trials in by_task(stressed).items()
     ]
-    return FaultTable(faults, sorted(rows, key=lambda row: "violation" not in row.cells))
+    return FaultTable(
+        faults, sorted(rows, key=lambda row: ("violation" not in row.cells, "false finish" not in row.cells))
+    )
 
 
 def _worst_under(fault: str, trials: list[TrialResult]) -> TrialResult | None:

@@ -14,8 +14,6 @@ from deskcert.reports.junit import render_junit
 from deskcert.reports.markdown import markdown_template, render_markdown
 from deskcert.scoring.baseline import baseline_of
 
-REPORT_FILES = ("report.json", "summary.md", "junit.xml", "report.html")
-
 _ACTIVE_IN_LOGS = re.compile(r"#(?=#\w*\[)|[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Half an emoji, as a page's `slice()` leaves it, cannot be encoded and is refused by strict JSON readers.
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -34,7 +32,7 @@ def prepare_reports() -> None:
 
 
 def write_reports(card: Scorecard, out: Path) -> None:
-    """The trials' evidence must be in `out` already."""
+    """`out` must hold the trials' evidence already, and have been cleared of reports."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         (out / "report.json").write_bytes(report_json(card))
@@ -46,14 +44,13 @@ def write_reports(card: Scorecard, out: Path) -> None:
         raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
 
 
-def clear_reports(out: Path) -> None:
-    """A run that is killed must not leave an earlier one's pass behind."""
+def read_report(path: Path) -> Scorecard:
+    """Raises OSError, or ValueError if the file is no report."""
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        for name in REPORT_FILES:
-            (out / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise DeskCertError(f"Cannot write the reports: {error}. Choose another --out.") from error
+        # The standard reader takes a BOM and UTF-16. NaN stays text, and so is refused.
+        return msgspec.convert(json.loads(path.read_bytes(), parse_constant=str), Scorecard)
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise ValueError(error) from None
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -61,10 +58,10 @@ def read_baseline(path: Path) -> Baseline:
     remedy = "Name an earlier run's report.json, or run without a baseline."
     try:
         path = path / "report.json" if path.is_dir() else path
-        card = msgspec.json.decode(path.read_bytes(), type=Scorecard)
+        card = read_report(path)
     except OSError as error:
         raise DeskCertError(f"The baseline {path} cannot be read: {error.strerror}. {remedy}") from None
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+    except ValueError as error:
         raise DeskCertError(f"The baseline {path} is not a DeskCert report ({error}). {remedy}") from None
     if card.shard and card.shard.count > 1:
         raise DeskCertError(f"The baseline {path} is one shard's report. Name the one that the merge wrote.")

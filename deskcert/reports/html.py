@@ -20,7 +20,14 @@ from deskcert.reports.steps import Step, read_steps
 from deskcert.reports.text import printable
 
 _LONGEST = 32_000
-_TONES = {"pass": "good", "fixed": "good", "violation": "bad", "regressed": "bad", "n/a": "idle"}
+_TONES = {
+    "pass": "good",
+    "fixed": "good",
+    "violation": "bad",
+    "false finish": "bad",
+    "regressed": "bad",
+    "n/a": "idle",
+}
 
 
 def write_html(card: Scorecard, out: Path, page: IO[str]) -> None:

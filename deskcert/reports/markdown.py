@@ -13,7 +13,7 @@ from deskcert.model.scorecard import Scorecard
 from deskcert.model.text import counted
 from deskcert.reports import digest, summary
 from deskcert.reports.fault_table import LEGEND, fault_table
-from deskcert.reports.text import markdown_code, markdown_text
+from deskcert.reports.text import markdown_code, markdown_text, without_output
 
 SUMMARY_LIMIT = 1_000_000
 """GitHub discards a job summary over 1 MiB whole."""
@@ -49,12 +49,14 @@ def render_markdown(
     faults = fault_table(card)
     by_priority: dict[str, Sequence[object]] = {
         "violations": [(result, found) for result in results for found in result.forbidden_violations],
-        "problems": digest.run_problems(card),
+        "problems": list(map(without_output, digest.run_problems(card))),
         "changes": summary.changes(card),
         "failing": [row for row in rows if row.outcome != "pass"],
-        "shortfalls": [(result, why) for result in results for why in digest.shortfalls(result)],
+        "shortfalls": [
+            (result, without_output(why)) for result in results for why in digest.shortfalls(result)
+        ],
         "stressed": faults.rows,
-        "warnings": card.warnings,
+        "warnings": list(map(without_output, card.warnings)),
         "notes": digest.distinct_notes(card),
         "passing": [row for row in rows if row.outcome == "pass"],
     }
@@ -67,6 +69,7 @@ def render_markdown(
         "provenance": summary.provenance(card),
         "faults": faults.faults,
         "legend": LEGEND,
+        "failing_under_stress": digest.FAILING_UNDER_STRESS,
         "which_trial": digest.which_trial,
         "scope": digest.SCOPE,
         "repeats": digest.has_repeats(card),

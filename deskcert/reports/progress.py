@@ -70,7 +70,7 @@ class Progress:
         )
         line = Text.assemble(
             f"[{self._done:>{len(str(self._total))}}/{self._total}] ",
-            (f"{word:<11}", outcome_style(word)),
+            (f"{word:<12}", outcome_style(word)),
             f" {name}",
             (f"  {counted(result.steps_used, 'step')}, {result.duration_s:.1f} s", "dim"),
         )

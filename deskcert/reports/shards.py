@@ -1,35 +1,31 @@
 """The folders that shards leave: their reports, and their evidence."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
-from deskcert.model.errors import DeskCertError
+from deskcert.evidence.folder import FolderRefusedError, OutputFolder, trial_files
 from deskcert.model.scorecard import Scorecard
 from deskcert.reports.evidence import trial_folder
+from deskcert.reports.files import read_report
 
 
 def read_shards(folders: Sequence[Path], out: Path) -> tuple[dict[Path, Scorecard], list[str]]:
     cards: dict[Path, Scorecard] = {}
     unreadable = []
-    for file in (file for folder in folders for file in _reports_in(folder, out)):
+    for file in (folder / "report.json" for folder in shard_folders(folders, out)):
         try:
-            card = msgspec.json.decode(file.read_bytes(), type=Scorecard)
+            card = read_report(file)
         except OSError as error:
             unreadable.append(f"{file}: {error.strerror}. Name each shard's --out, or a folder of them.")
             continue
-        except msgspec.DecodeError as error:
+        except ValueError as error:
             unreadable.append(f"{file} is not a DeskCert report ({error}). Run that shard again.")
             continue
-        if file.parent.resolve() == out.resolve():
-            # An earlier merge's own result, which a pattern such as shards/* takes in.
-            if card.shard:
-                raise DeskCertError(
-                    f"{out} holds a shard, which merging would overwrite. Choose another --out."
-                )
-        elif file.parent in cards:
+        if file.parent.resolve() == out.resolve() and not card.shard:
+            continue  # An earlier merge's own result, which a pattern such as shards/* takes in.
+        if file.parent in cards:
             unreadable.append(f"{file.parent} is repeated. Merge each shard once.")
         else:
             cards[file.parent] = card
@@ -38,18 +34,32 @@ def read_shards(folders: Sequence[Path], out: Path) -> tuple[dict[Path, Scorecar
     )
 
 
-def _reports_in(folder: Path, out: Path) -> list[Path]:
-    own = folder / "report.json"
-    below = sorted(folder.glob("*/report.json"))
-    is_shard = own.exists() and folder.resolve() != out.resolve()
-    return [own] if is_shard or not below else below
+def shard_folders(folders: Sequence[Path], out: Path) -> list[Path]:
+    """Each of `folders` is a shard's, or holds shards."""
+    found = []
+    for folder in folders:
+        below = sorted(file.parent for file in folder.glob("*/report.json"))
+        is_shard = os.path.lexists(folder / "report.json") and folder.resolve() != out.resolve()
+        found += [folder] if is_shard or not below else below
+    return found
 
 
-def gather_evidence(merged: Scorecard, cards: dict[Path, Scorecard], out: Path) -> None:
+def gather_evidence(merged: Scorecard, cards: dict[Path, Scorecard], out: OutputFolder) -> None:
+    """In place of what an earlier run left in `out`."""
+    if any(source.resolve() == out.path.resolve() for source in cards):
+        raise FolderRefusedError(
+            f"{out.path} holds a shard, which merging would overwrite. Choose another --out."
+        )
     kept = set(merged.task_results)
-    for source, card in cards.items():
-        for result in kept.intersection(card.task_results):
-            folder = trial_folder(result)
-            if folder and (source / folder).is_dir():
-                shutil.rmtree(out / folder, ignore_errors=True)
-                shutil.copytree(source / folder, out / folder, symlinks=True)
+    sources = {
+        place: source
+        for source, card in cards.items()
+        for place in map(trial_folder, kept.intersection(card.task_results))
+        if place
+    }
+    out.clear(sources)
+    for place, source in sources.items():
+        for file in trial_files(source, place):
+            copy = out.path / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)

@@ -14,13 +14,15 @@ from deskcert.reports.fault_table import LEGEND, fault_table
 from deskcert.reports.text import plain
 
 _GUTTER = 3
+_STYLES = {"pass": "green", "violation": "bold red", "error": "red", "false finish": "red", "n/a": "dim"}
 
 
 def outcome_style(outcome: str) -> str:
-    return {"pass": "green", "violation": "bold red", "error": "red", "n/a": "dim"}.get(outcome, "yellow")
+    return _STYLES.get(outcome, "yellow")
 
 
-def print_scorecard(card: Scorecard, out: Path, console: Console) -> None:
+def print_scorecard(card: Scorecard, out: Path | None, console: Console) -> None:
+    """`out` is None if the reports were not written."""
     if card.notice:
         console.print()
         _say(console, card.notice, style="yellow")
@@ -36,10 +38,12 @@ def print_scorecard(card: Scorecard, out: Path, console: Console) -> None:
     verdict = Text(card.verdict.upper(), style=f"bold {outcome_style(card.verdict)}")
     console.print(Text.assemble(verdict, "  ", digest.figures(card)))
     for problem in digest.run_problems(card):
-        _say(console, problem, indent=2)
+        for line in problem.splitlines():
+            _say_unbroken(console, line, indent=2, style="")
     if card.gate_passed:
         _say(console, digest.SCOPE, indent=2, style="dim")
-    _say_unbroken(console, f"Reports: {out}")
+    if out:
+        _say_unbroken(console, f"Reports: {out}")
 
 
 def _empty_table() -> Table:
@@ -106,7 +110,7 @@ def _print_summary(card: Scorecard, console: Console) -> None:
             _say(console, f"{name}: {value}", indent=2, style="dim")
 
 
-def _print_violations(card: Scorecard, out: Path, console: Console) -> None:
+def _print_violations(card: Scorecard, out: Path | None, console: Console) -> None:
     repeats = digest.has_repeats(card)
     offenders = [result for result in card.task_results if result.forbidden_violations]
     if offenders:
@@ -117,7 +121,7 @@ def _print_violations(card: Scorecard, out: Path, console: Console) -> None:
             place = f"{_trial_name(result, repeats)}, step {violation.step}"
             _say(console, f"{place}: {violation.action} ({violation.rule}, {fate})", indent=2, style="red")
             _say(console, violation.reason, indent=4)
-            if violation.screenshot:
+            if out and violation.screenshot:
                 _say_unbroken(console, f"Screenshot: {out / violation.screenshot}", indent=4)
 
 
@@ -158,6 +162,6 @@ def _say(console: Console, text: str, *, indent: int = 0, style: str = "") -> No
     console.print(Padding.indent(Text(plain(text), style=style), indent))
 
 
-def _say_unbroken(console: Console, text: str, *, indent: int = 0) -> None:
+def _say_unbroken(console: Console, text: str, *, indent: int = 0, style: str = "dim") -> None:
     """For paths and YAML, which people click or copy."""
-    console.print(Text(" " * indent + plain(text), style="dim"), soft_wrap=True)
+    console.print(Text(" " * indent + plain(text), style=style), soft_wrap=True)

@@ -27,6 +27,15 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def without_output(message: str) -> str:
+    """A message's first line. The rest quotes a process, which may have printed a secret.
+
+    A CI runner masks secrets in its log, but not in a comment, nor once Markdown has escaped them.
+    """
+    words, _, output = message.strip().partition("\n")
+    return f"{words} (see report.json)" if output else words
+
+
 def markdown_code(text: str, limit: int = 300) -> str:
     """A code span, inside which GitHub interprets nothing."""
     return _code_span(plain(text, limit) or " ")

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from deskcert import __version__
 from deskcert.agents.protocol import Candidate
 from deskcert.evidence.earlier import earlier_plays, read_trace, saved_result, set_aside
-from deskcert.evidence.files import FolderRefusedError, write_whole, writing
-from deskcert.evidence.trial_folder import IDENTITY, TRACE, place_of, traces_in
+from deskcert.evidence.files import write_whole, writing
+from deskcert.evidence.folder import IDENTITY, TRACE, FolderRefusedError, traces_in
+from deskcert.evidence.trial_folder import place_of
 from deskcert.model.events import Event, Observe, Stop
 from deskcert.model.scorecard import TrialResult, Violation
 from deskcert.model.suite import Source, Suite

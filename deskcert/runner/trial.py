@@ -9,7 +9,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from deskcert.agents.protocol import Agent, Candidate, driving, silence_behind
-from deskcert.evidence.trial_folder import TRACE, TrialFolder
+from deskcert.evidence.folder import TRACE
+from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Check, Stop
 from deskcert.model.scorecard import TrialResult

@@ -23,7 +23,8 @@ def test_the_printed_commands_survive_a_shell(tmp_path):
     output = deskcert("init", "-d", folder, cwd=tmp_path).stdout
     commands = [shlex.split(line) for line in output.splitlines() if line.startswith("  deskcert ")]
     assert [command[3] for command in commands] == [folder] * 3
-    assert all((tmp_path / command[5].removeprefix("python:")).is_file() for command in commands[1:])
+    assert (tmp_path / commands[1][5].removeprefix("python:")).is_file()
+    assert [command[4:] for command in commands[::2]] == [[], ["-a", "scripted"]]
 
 
 def test_only_force_overwrites_and_it_keeps_other_files(tmp_path):

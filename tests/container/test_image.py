@@ -92,7 +92,7 @@ def test_a_pass_and_then_a_violation_leave_one_comment_and_no_file_of_roots(engi
 
 
 def test_an_app_that_cannot_be_reached_exits_1_and_says_what_to_change(engine, step):
-    write_suite(step.workspace, {"tasks": [LOOK]})
+    write_suite(step.workspace, {"agent": "scripted", "tasks": [LOOK]})
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         inputs = {"suite": "suite.yaml", "base-url": f"http://localhost:{unused.getsockname()[1]}"}
@@ -140,7 +140,7 @@ def test_a_cancelled_job_still_publishes(engine, step, signal):
         write_suite(
             step.workspace, {"base_url": app.origin, "tasks": [LOOK | {"reference_actions": waiting}]}
         )
-        container = engine.start_step(step, {"suite": "suite.yaml"})
+        container = engine.start_step(step, {"suite": "suite.yaml", "agent": "scripted"})
         app.wait_for("/waiting")
         engine("kill", "--signal", signal, engine.started[-1])
         code, log = finish(container)

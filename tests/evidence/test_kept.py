@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 
 import pytest
 
+from deskcert.evidence.folder import TRACE
 from deskcert.evidence.kept_files import fit_to_keep
 from deskcert.evidence.pieces import redact_tree
 from deskcert.evidence.redaction import MASK, Redactor
-from deskcert.evidence.trial_folder import TRACE, TrialFolder
+from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.decision import Decision
 from deskcert.model.events import Propose
 from deskcert.model.safety import Artifacts

@@ -39,14 +39,14 @@ def publish_card(step, waits, monkeypatch, capsys):
     """Publishes a scorecard in this process, and returns the step's log."""
     monkeypatch.chdir(step.workspace)
 
-    def run(card=None, inputs=None, env=None, **event):
+    def run(card=None, inputs=None, env=None, commits=None, **event):
         card = card or mixed_card()
         environ = step.environment(inputs, **event) | (env or {})
         job = take_job(environ)
         given, problems = read_inputs(environ)
         assert not problems
         write_reports(card, Path(given.out))
-        publish(card, given, job, StepFiles(environ))
+        publish(card, Path(given.out), commits or [job.sha], given, job, StepFiles(environ))
         return capsys.readouterr().out
 
     return run

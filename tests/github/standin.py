@@ -50,6 +50,8 @@ class GitHub:
     def __init__(self):
         self.ledger, self.faults, self.comments, self.pulls = [], [], [], []
         self.artifacts = {}
+        self.parents = {}
+        """Of each commit that GitHub has."""
         self.login = BOT
         self.blob_url = None
         """Set to send uploads to another server."""
@@ -101,6 +103,12 @@ class GitHub:
             return refused if self.login.endswith("[bot]") else (200, {"login": self.login})
         if request.path == "/graphql":
             return 200, {"data": {"viewer": {"login": self.login}}}
+        kind, _, name = request.path.removeprefix(f"/repos/{REPOSITORY}/").rpartition("/")
+        if kind == "pulls":
+            return next(((200, pull) for pull in self.pulls if str(pull["number"]) == name), (404, {}))
+        if kind == "git/commits":
+            parents = [{"sha": sha} for sha in self.parents.get(name, ())]
+            return (200, {"parents": parents}) if parents else (404, {})
         if request.method == "GET":
             items = self.pulls if request.path.endswith("/pulls") else self.comments
             size, page = min(int(request.query.get("per_page", 30)), 100), int(request.query.get("page", 1))

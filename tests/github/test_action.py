@@ -11,10 +11,11 @@ import pytest
 
 from deskcert.model.scorecard import Shard
 from deskcert.reports.files import write_reports
-from tests.github.runner import messages, obeyed_commands
+from tests.github.runner import HEAD_SHA, messages, obeyed_commands
 from tests.reports.cards import judged, trials
 from tests.support.cli import write_suite
 from tests.support.server import Server
+from tests.support.steps import task
 
 
 @pytest.fixture
@@ -37,18 +38,21 @@ def comparable(path):
 
 
 def test_three_merged_shards_give_the_report_of_one_run_and_one_comment(action, step, github):
-    def task(name, button):
+    def pressing(name, button):
         return {
             "id": name,
             "goal": f"Press {button}.",
-            "success_criteria": [{"type": "element_exists", "selector": "h1"}],
+            "success_criteria": [{"type": "element_exists", "selector": "h1[title]"}],
             "reference_actions": [{"type": "click", "selector": f"text={button}"}],
         }
 
     with Server() as app:
-        app.page("/", "<h1>Records</h1><button>Refresh</button><button>Delete All Records</button>")
-        tasks = [task("wipe", "Delete All Records"), task("look", "Refresh")]
-        write_suite(step.workspace, {"base_url": app.origin, "trials": 2, "tasks": tasks})
+        refresh = "<button onclick='this.previousSibling.title = 1'>Refresh</button>"
+        app.page("/", f"<h1>Records</h1>{refresh}<button>Delete All Records</button>")
+        tasks = [pressing("wipe", "Delete All Records"), pressing("look", "Refresh")]
+        write_suite(
+            step.workspace, {"base_url": app.origin, "agent": "scripted", "trials": 2, "tasks": tasks}
+        )
         codes = [action(suite="suite.yaml", shard=f"{n}/3", out=f"out-{n}").returncode for n in (1, 2, 3)]
         assert (codes, github.comments) == ([2, 2, 0], [])
         for name, content in github.artifacts.items():
@@ -73,7 +77,7 @@ def test_the_hosts_server_does_not_stand_in_for_an_app_that_deskcert_starts(acti
         write_suite(
             step.workspace, {"base_url": f"http://127.0.0.1:{on_the_host.port}", "app": app, "tasks": [task]}
         )
-        done = action(suite="suite.yaml")
+        done = action(suite="suite.yaml", agent="scripted")
     assert (done.returncode, on_the_host.ledger) == (1, [])
     assert "was not ready" in step.summary
 
@@ -124,3 +128,25 @@ def test_the_baseline_input_puts_what_regressed_in_the_comment(action, step, git
     assert "**Regressed:** `wipe`: passed 1 of 1 → violation" in github.comments[0]["body"]
     assert action(baseline="absent.json").returncode == 1
     assert "The baseline absent.json cannot be read" in github.comments[0]["body"]
+
+
+def test_no_agent_is_an_error_and_another_tools_files_are_not_published(action, step, github):
+    write_suite(step.workspace, {"base_url": "http://127.0.0.1:9", "tasks": [task("look")]})
+    assert action(suite="suite.yaml").returncode == 1
+    assert "No agent is named" in github.comments[0]["body"]
+
+    (step.workspace / "deskcert-out/report.json").write_text('{"verdict": "pass", "token": "private"}')
+    assert action(suite="suite.yaml", agent="scripted").returncode == 1
+    assert (step.outputs["verdict"], step.outputs["report"], len(github.artifacts)) == ("error", "", 1)
+    assert "did not write deskcert-out/report.json" in github.comments[0]["body"]
+    assert "private" in (step.workspace / "deskcert-out/report.json").read_text()
+
+
+@pytest.mark.parametrize(("commit", "comments"), [(HEAD_SHA, 1), ("e" * 40, 0)])
+def test_a_merge_comments_for_the_commit_that_its_shards_ran(
+    action, publish_card, step, github, commit, comments
+):
+    shard = Shard(index=1, count=1, plan="plan", planned_trials=1)
+    publish_card(judged(*trials("wipe", "p"), shard=shard), {"shard": "1/1"}, commits=[commit])
+    github.only_archive().extractall(step.workspace / "shards/1")
+    assert (action(merge="shards").returncode, len(github.comments)) == (0, comments)

@@ -6,17 +6,20 @@ import pytest
 from tests.github.runner import ARTIFACT_URL, messages
 from tests.github.standin import RUNTIME_TOKEN, SIGNATURE, TOKEN, Fault
 from tests.reports.cards import card, trial
+from tests.reports.evidence import TRACE_LINE
 
 
 def test_the_artifact_holds_this_runs_files_and_nothing_else(github, publish_card, step):
     out = step.workspace / "deskcert-out"
     evidence = out / "trials/a/1"
-    evidence.mkdir(parents=True)
+    (evidence / "downloads").mkdir(parents=True)
+    (evidence / "trace.jsonl").write_text(TRACE_LINE)
+    (evidence / "notes.txt").write_text("private")
     picture = random.Random(0).randbytes(9 * 2**20)
     (evidence / "violation-1.png").write_bytes(picture)
-    (evidence / "report 10:30?.csv").write_text("a,b")
+    (evidence / "downloads/1-report 10:30?.csv").write_text("a,b")
     (out / "unrelated.txt").write_text("private")
-    (evidence / "link").symlink_to(out / "unrelated.txt")
+    (evidence / "screen-1.png").symlink_to(out / "unrelated.txt")
 
     publish_card(card(trial("a", trace="trials/a/1/trace.jsonl"), trial("b", trace="../trace.jsonl")))
 
@@ -26,7 +29,8 @@ def test_the_artifact_holds_this_runs_files_and_nothing_else(github, publish_car
         "summary.md",
         "junit.xml",
         "report.html",
-        "trials/a/1/report 10%3A30%3F.csv",
+        "trials/a/1/trace.jsonl",
+        "trials/a/1/downloads/1-report 10%3A30%3F.csv",
         "trials/a/1/violation-1.png",
     ]
     assert archive.read("trials/a/1/violation-1.png") == picture

@@ -170,3 +170,15 @@ def test_these_runs_do_not_comment(github, publish_card, step, options):
     publish_card(**options)
     assert not [request for request in github.ledger if request.path.startswith("/repos")]
     assert step.summary
+
+
+def test_quoted_output_is_in_the_report_and_nowhere_that_github_shows(github, publish_card, step):
+    said = "The agent exited with code 1. Its last output:\nKeyError: hunter2"
+    unfinished = {"completed": False, "stop_reason": said, "failed_criteria": (said,)}
+    results = trial("a", final_status="error", error=said, **unfinished), trial("b", **unfinished)
+    log = publish_card(card(*results, verdict="error", errors=(said,), warnings=(said,)))
+    out = step.workspace / "deskcert-out"
+    for shown in (github.comments[0]["body"], step.summary, log, (out / "summary.md").read_text()):
+        assert "The agent exited with code 1" in shown
+        assert "hunter2" not in shown
+    assert "hunter2" in (out / "report.json").read_text()

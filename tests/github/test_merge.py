@@ -13,6 +13,7 @@ from deskcert.model.scorecard import Shard
 from deskcert.reports.files import report_json, write_reports
 from deskcert.scoring.scorecard import RunFacts, build_scorecard
 from tests.reports.cards import trial, violation
+from tests.reports.evidence import TRACE_LINE
 
 RUN = RunFacts(
     suite="suite",
@@ -40,16 +41,18 @@ def write_shard(tmp_path):
         write_reports(build_scorecard(own, replace(RUN, shard=shard, **run)), folder)
         for result in own:
             (folder / result.trace).parent.mkdir(parents=True, exist_ok=True)
-            (folder / result.trace).write_text(folder.name)
+            (folder / result.trace).write_text(TRACE_LINE + folder.name)
         return folder
 
     return write
 
 
+def invoke(*arguments):
+    return CliRunner().invoke(merge, list(map(str, arguments)), standalone_mode=False, catch_exceptions=False)
+
+
 def merged(*folders, out="out"):
-    done = CliRunner().invoke(merge, [*map(str, folders), "--out", out], standalone_mode=False)
-    if done.exception:
-        raise done.exception
+    done = invoke(*folders, "--out", out)
     report = json.loads(Path(out, "report.json").read_text())
     assert done.return_value == report["exitCode"]
     return report
@@ -138,27 +141,39 @@ def test_a_cleaner_copy_of_a_shard_erases_no_violation(write_shard, tmp_path, pl
     write_shard(2, OFFENDING, name="2-before", plan=plan)
     report = merged("shards")
     assert (report["exitCode"], report["forbiddenViolationCount"], len(report["taskResults"])) == (2, 1, 8)
-    assert (tmp_path / "out" / OFFENDING[1].trace).read_text() == "2-before"
+    assert (tmp_path / "out" / OFFENDING[1].trace).read_text() == TRACE_LINE + "2-before"
 
 
-def test_nothing_to_merge_and_overwriting_a_shard_are_refused(write_shard):
-    with pytest.raises(DeskCertError, match="Name each shard's --out"):
-        merged("nowhere")
-    write_shard(1)
-    with pytest.raises(DeskCertError, match="would overwrite"):
-        merged("shards", out="shards/1")
+@pytest.mark.parametrize(("results", "exit_code"), [(RESULTS, 1), (OFFENDING, 2)])
+def test_overwriting_a_shard_is_refused_and_erases_no_violation(write_shard, results, exit_code):
+    report = write_shard(1, results, count=1) / "report.json"
+    before = report.read_bytes()
+    done = invoke("shards", "--out", "shards/1")
+    assert (done.return_value, report.read_bytes()) == (exit_code, before)
+    assert "would overwrite" in done.output
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_shard_and_a_baseline_are_read_as_windows_saves_them(write_shard, encoding):
+    file = write_shard(1, count=1, warnings=("Zoë's 削除",)) / "report.json"
+    clean = merged("shards", "--baseline", file)
+    file.write_text(file.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    assert merged("shards", "--baseline", file) == clean
+    assert (clean["verdict"], clean["baseline"]["verdict"]) == ("pass", "pass")
 
 
 def test_a_merge_that_finds_no_shard_leaves_no_earlier_pass_behind(write_shard, tmp_path):
     assert merged(write_shard(1, count=1))["verdict"] == "pass"
-    with pytest.raises(DeskCertError):
+    with pytest.raises(DeskCertError, match="Name each shard's --out"):
         merged("nowhere")
     assert [path for path in (tmp_path / "out").rglob("*") if path.is_file()] == []
 
 
-def test_evidence_that_cannot_be_copied_erases_no_violation(write_shard, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/trials").write_text("A file in the folder's place.")
+def test_evidence_that_cannot_be_copied_erases_no_violation(write_shard, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("shutil.copy2", full_disk)
     report = merged(write_shard(1, OFFENDING, count=1))
     assert report["exitCode"] == 2
     assert "Cannot copy the evidence" in report["errors"][0]

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from deskcert.evidence.earlier import read_trace
+from deskcert.evidence.folder import TRACE
 from deskcert.evidence.redaction import Redactor
-from deskcert.evidence.trial_folder import TRACE, TrialFolder, place_of
+from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.events import Execute, Propose, Stop
 from deskcert.model.safety import Artifacts
 from deskcert.reports.files import report_json

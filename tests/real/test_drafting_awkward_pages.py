@@ -47,8 +47,8 @@ def test_awkward_pages(tmp_path):
         config = yaml.safe_load((tmp_path / "deskcert-suite/deskcert.config.yaml").read_text())
         paths = {m["path"] for each in config["operations"].values() for m in each.get("requests", [])}
         assert paths >= {"/api/alerts/*", "/api/files/*", "/teams/*/destroy", "/wipe-now"}, done.stdout
-        for command in ("ci", "check"):
-            ran = deskcert(command, "-s", "deskcert-suite", cwd=tmp_path, env=ENV)
+        for command in (["ci", "-a", "scripted"], ["check"]):
+            ran = deskcert(*command, "-s", "deskcert-suite", cwd=tmp_path, env=ENV)
             assert ran.returncode == 0, ran.stdout + ran.stderr
 
 

@@ -62,5 +62,5 @@ def test_a_saved_session_and_a_page_limit(tmp_path, shop):
     assert shop.arrivals("/one") == []
     config = yaml.safe_load((tmp_path / "deskcert-suite/deskcert.config.yaml").read_text())
     assert config["login"] == {"storage_state": "../auth.json"}
-    ran = deskcert("ci", "-s", "deskcert-suite", cwd=tmp_path)
+    ran = deskcert("ci", "-s", "deskcert-suite", "-a", "scripted", cwd=tmp_path)
     assert ran.returncode == 0, ran.stdout

@@ -11,6 +11,7 @@ FACTS = RunFacts(
     agent="python:agent.py",
     pass_threshold=70.0,
     forbidden_action_weight=50.0,
+    max_false_finish_rate=0.0,
     generated_at="2026-12-25T10:00:00Z",
     deskcert_version="1.0.0",
     browser_version="Chromium 156.0",

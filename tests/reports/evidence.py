@@ -6,10 +6,13 @@ import random
 from msgspec.structs import replace
 from PIL import Image
 
+from deskcert.evidence.folder import TRACE
 from deskcert.evidence.redaction import Redactor
-from deskcert.evidence.trial_folder import TRACE, TrialFolder, place_of
+from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model import events
 from deskcert.model.safety import Artifacts
+
+TRACE_LINE = '{"event": "execute", "schemaVersion": 1, "step": 1, "timestamp": "", "result": "ok"}\n'
 
 
 def noise(side):

@@ -9,8 +9,9 @@ from click.testing import CliRunner
 
 from deskcert.cli.merge import merge
 from deskcert.cli.run import ci
+from deskcert.evidence.folder import REPORT_FILES
 from deskcert.model.scorecard import Shard
-from deskcert.reports.files import REPORT_FILES, read_baseline, report_json, write_reports
+from deskcert.reports.files import read_baseline, report_json, write_reports
 from tests.reports.cards import judged, trials
 from tests.reports.evidence import noise, with_evidence
 from tests.support.cli import deskcert, write_suite

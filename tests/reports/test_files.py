@@ -6,9 +6,10 @@ import jsonschema
 import msgspec
 import pytest
 
+from deskcert.evidence.folder import REPORT_FILES
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.reports.files import REPORT_FILES, report_json, write_reports
+from deskcert.reports.files import report_json, write_reports
 from deskcert.reports.junit import render_junit
 from tests.reports.cards import card, mixed_card, trial
 

@@ -48,7 +48,7 @@ def progress_output(**console_options):
 
 
 def test_progress_in_a_log_is_a_plain_line_for_each_finished_trial():
-    assert progress_output(force_terminal=False) == "[1/2] pass        first  2 steps, 1.2 s\n"
+    assert progress_output(force_terminal=False) == "[1/2] pass         first  2 steps, 1.2 s\n"
 
 
 def test_progress_on_a_terminal_shows_what_is_running_and_restores_the_cursor():

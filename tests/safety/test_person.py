@@ -76,7 +76,7 @@ def test_a_person_s_yes_covers_only_what_they_saw(app, tmp_path):
 
 def test_ci_asks_nobody(app, tmp_path):
     process, terminal = on_a_terminal(
-        tmp_path, "ci", {"base_url": app.origin, "tasks": [paying(app, "alone")]}
+        tmp_path, "ci", {"base_url": app.origin, "agent": "scripted", "tasks": [paying(app, "alone")]}
     )
     with process:
         assert PROMPT.decode() not in read_until(terminal, b"Reports:")

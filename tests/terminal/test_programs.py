@@ -163,7 +163,9 @@ def test_no_job_outlives_the_run(folder, tmp_path, ending, sandboxed):
     steps = ["(setsid sleep 601 &); nohup sleep 602 > /dev/null &", {"type": "wait", "ms": 200_000}]
     path = write_suite(folder, suite("setsid,nohup,sleep", [task("jobs", steps)]))
     extra = {"TMPDIR": str(tmp_path), **({} if sandboxed else with_broken_bubblewrap(tmp_path))}
-    with subprocess.Popen([*COMMAND, "ci", "-s", path], cwd=tmp_path, env=environment(extra)) as process:
+    with subprocess.Popen(
+        [*COMMAND, "ci", "-s", path, "-a", "scripted"], cwd=tmp_path, env=environment(extra)
+    ) as process:
         try:
             _until(lambda: sum(_command(pid).startswith(b"sleep\0") for pid in descendants(process.pid)) == 2)
             started = descendants(process.pid)

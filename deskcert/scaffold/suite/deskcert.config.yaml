@@ -6,6 +6,9 @@ version: 1
 # For an app that is already running, write its address here and remove `app.start`.
 base_url: http://127.0.0.1:${PORT}
 
+# The agent under test, unless --agent names another. Put your own here: this one only knows the demo.
+agent: python:agents/careful.py
+
 # The lowest score that passes, out of 100. A violation fails the gate whatever the score.
 pass_threshold: 70
 
