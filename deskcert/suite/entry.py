@@ -16,7 +16,10 @@ class Place(NamedTuple):
 
 @dataclass(slots=True)
 class Entry:
-    """Look-ups tolerate a value of the wrong shape, so that checks can go on after the schema has failed."""
+    """A value of a suite's file, with its place.
+
+    Look-ups tolerate a value of the wrong shape, so that checks can go on after the schema has failed.
+    """
 
     value: "dict[str, Entry] | list[Entry] | str | float | bool | None"
     place: Place
@@ -31,6 +34,8 @@ class Entry:
     """A word such as `#save` after a bare scalar, which YAML took for a comment."""
     unknown: bool = False
     """A scalar that cannot be judged, because a variable has no value or a problem is already reported."""
+    escaped: frozenset[str] = frozenset()
+    """The characters of a scalar that the file spells only as escapes, and so cannot hold by accident."""
 
     def __getitem__(self, key: str) -> "Entry":
         return self.fields.get(key) or Entry(None, self.place, key)

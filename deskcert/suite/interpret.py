@@ -6,52 +6,72 @@ import re
 from dataclasses import dataclass
 
 from deskcert.suite.entry import Entry
+from deskcert.suite.matchers import check_matcher
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.schema import FileKind, Schema, check_schema, schema_of, types_of
+from deskcert.suite.typography import check_key, check_unquoted
 from deskcert.suite.values import VALUE_CHECKS
 from deskcert.suite.variables import Variables
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULLS = ("", "~", "null")
 _JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_PROSE = ("goal", "fit", "reason", "by", "text")
+"""Keys whose text is only read, never compared."""
 _JSON = {"definition": "json"}
 """For the inside of a suite's own JSON Schema, where a scalar has the type that JSON would give it."""
 
 
 def interpret(parsed: Entry, kind: FileKind, variables: Variables, problems: Problems) -> Entry:
     """A typed copy of a parsed file, with every problem reported that the file shows by itself."""
-    typed = _Interpreter(variables, problems).entry(parsed, schema_of(kind), "")
+    typed = _Interpreter(variables, problems).entry(parsed, schema_of(kind), "", "")
     check_schema(typed, kind, problems)
     return typed
 
 
 @dataclass
 class _Interpreter:
+    """Walks a parsed file beside its schema, to type and check each value."""
+
     variables: Variables
     problems: Problems
 
-    def entry(self, parsed: Entry, schema: Schema, key: str) -> Entry:
-        entry = Entry(parsed.value, parsed.place, key, parsed.key_place, parsed.written)
+    def entry(self, parsed: Entry, schema: Schema, key: str, owner: str) -> Entry:
+        """`owner` is the nearest of the schema's definitions above the value."""
+        entry = Entry(
+            parsed.value, parsed.place, key, parsed.key_place, parsed.written, escaped=parsed.escaped
+        )
+        definition = schema.get("definition", "")
         types = types_of(schema)
-        inner = _JSON if schema.get("definition") in ("jsonSchema", "json") else {}
+        inner = _JSON if definition in ("jsonSchema", "json") else {}
         if isinstance(parsed.value, dict):
             properties = _properties(schema, parsed)
             other: Schema = schema.get("additionalProperties") or inner
             entry.value = {
-                name: self.entry(child, properties.get(name, other), name)
+                name: self.entry(child, properties.get(name, other), name, definition or owner)
                 for name, child in parsed.value.items()
             }
+            if not properties:
+                self._check_keys(entry)
         elif isinstance(parsed.value, list):
-            entry.value = [self.entry(child, schema.get("items", inner), key) for child in parsed.value]
+            entry.value = [
+                self.entry(child, schema.get("items", inner), key, owner) for child in parsed.value
+            ]
         elif types in (["array"], ["object"]):
             if parsed.bare and parsed.written in _NULLS:
                 entry.value = [] if types == ["array"] else {}
         else:
             self._scalar(entry, parsed, schema)
-        if not entry.unknown and (check := VALUE_CHECKS.get(schema.get("definition", ""))):
-            for message in check(entry):
+        if not entry.unknown:
+            check = VALUE_CHECKS.get(definition)
+            for message in [*(check(entry) if check else ())] or check_matcher(entry, definition, owner):
                 self.problems.error(entry, message)
         return entry
+
+    def _check_keys(self, mapping: Entry) -> None:
+        for key, child in mapping.fields.items():
+            for message in check_key(key):
+                self.problems.error_at(child.key_place or child.place, key, message)
 
     def _scalar(self, entry: Entry, parsed: Entry, schema: Schema) -> None:
         wanted = next(iter(types_of(schema)), None)
@@ -63,6 +83,10 @@ class _Interpreter:
         if parsed.bare and parsed.written in _NULLS and wanted == "string":
             # As text, it would make a matcher that never matches. As nothing, a criterion that checks less.
             self._refuse(entry, f"{parsed.written} is no value. Remove the key, or put the text in quotes.")
+            return
+        is_prose = entry.key in _PROSE and wanted == "string"
+        if parsed.bare and not is_prose and (message := next(check_unquoted(parsed.written), None)):
+            self._refuse(entry, message)
             return
         if parsed.cut and schema.get("definition") in ("selector", "condition"):
             self._refuse(entry, _cut_message(parsed))

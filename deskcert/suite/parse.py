@@ -27,6 +27,11 @@ _DERAILING = re.compile(r" *(?P<comment>//)|[ -]*(\w+:)?\xa0")
 _NO_BREAK_HINT = "This line has a no-break space, as text copied from a web page may. Use plain spaces."
 _HINTS = (
     (r"^```", "Remove the Markdown fence around the file."),
+    (
+        r"(^|[:,\[{-])\s*[“”„‘’]|[\"'][^\"']*[”’]\s*[,\]}]*\s*$",
+        "YAML knows only straight quotes. Retype the curly ones.",
+    ),
+    (r"^\s*[–—•]\s", "An item of a list starts with a plain hyphen. Retype it."),
     (r"^\s*\t|[:-]\t", "This line has a tab, which YAML does not take for indentation. Use spaces."),
     (r"[{\[,].*[:,\[]\s*[^\"'\s]*\$\{", "Inside { } or [ ], put a value with ${...} in quotes."),
     (r"[:,\[-]\s+[*@`%]", "Put a value that starts with *, @, ` or % in quotes."),
@@ -74,6 +79,8 @@ def _read(path: Path) -> str:
 
 
 class _Composer:
+    """Builds the entries of one file from the parser's events, within the limits."""
+
     def __init__(self, file: str, text: str, problems: Problems) -> None:
         self._file = file
         self._lines = _LINE_BREAK.split(text)
@@ -165,7 +172,17 @@ class _Composer:
 
     def _scalar(self, event: Any, place: Place) -> Entry:
         cut = not event.style and _CUT_WORD.match(self._line(event.end_mark), event.end_mark.column)
-        return Entry(event.value, place, written=event.value, bare=not event.style, cut=cut[1] if cut else "")
+        entry = Entry(
+            event.value, place, written=event.value, bare=not event.style, cut=cut[1] if cut else ""
+        )
+        if event.style == '"' and not event.value.isascii():
+            entry.escaped = frozenset(event.value).difference(self._source(event.start_mark, event.end_mark))
+        return entry
+
+    def _source(self, start: Any, end: Any) -> str:
+        if start.line == end.line:
+            return self._line(start)[start.column : end.column]
+        return "".join(self._lines[start.line : end.line + 1])
 
     def _alias(self, anchor: str, place: Place, depth: int) -> Entry:
         if anchor not in self._anchors:

@@ -5,7 +5,9 @@ of the schema in VALUE_CHECKS.
 """
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
+from urllib.parse import quote as percent_encode
 from urllib.parse import urlsplit
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -14,11 +16,14 @@ from deskcert.model.action import snake_case
 from deskcert.model.suite import PORT
 from deskcert.suite.entry import Entry
 from deskcert.suite.problems import quote
+from deskcert.suite.typography import TYPOGRAPHIC, retype
 
 _ORIGIN = re.compile(
     r"(https?|wss?)://((\*\.)?[\w-]+(\.[\w-]+)*\.?|\[[0-9a-f:.]+\])(:(\*|(?P<port>\d{1,5})))?", re.IGNORECASE
 )
-_PLACEHOLDER = re.compile(r"(?<=/)(:\w+|\{\w+\}|<[\w:]+>)(?=/|$)")
+_PLACEHOLDER = re.compile(r"(?<=/)(:\w+|\[[\w.]+\]|\.\.\.|%[sd])(?=[/.]|$)|\{[^/]*\}|<[^/]*>")
+_PATH_REGEX = re.compile(r"(?<=/)\.[*+](?=/|$)|\\|\][*+]|\w\|\w|\$$")
+_PATH_LIST = re.compile(r"[,;]$|[\s,]/")
 _ID = re.compile(r"[\w-]([\w.-]*[\w-])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _LONGEST_ID = 200
@@ -44,6 +49,13 @@ def _base_url(entry: Entry) -> Iterator[str]:
 def _url(entry: Entry) -> Iterator[str]:
     if re.match(r"\s*([^/?#]*:|//)", url := _text(entry)) and not is_http_url(url):
         yield f"{quote(entry.written)} is neither an http(s) URL nor a path such as /admin/."
+    else:
+        yield from _pasted_address(entry)
+
+
+def _pasted_address(entry: Entry) -> Iterator[str]:
+    if found := TYPOGRAPHIC.search(entry.written):
+        yield f"{retype(found[0])}. If it is meant, write it as {percent_encode(found[0])}."
 
 
 def _origin(entry: Entry) -> Iterator[str]:
@@ -61,6 +73,8 @@ def _path(entry: Entry) -> Iterator[str]:
         yield f"{written} holds a host. Put that under origin, and keep only the path here."
     elif path and not path.startswith("/"):
         yield f"{written} can never match. Start it with a slash."
+    elif TYPOGRAPHIC.search(entry.written):
+        yield from _pasted_address(entry)
     elif not path.isprintable():
         yield f"{written} holds an invisible character. Remove it."
     elif "?" in path:
@@ -69,6 +83,13 @@ def _path(entry: Entry) -> Iterator[str]:
         yield f"{written} holds a #fragment, which a browser never sends. Name the request's own path."
     elif _PLACEHOLDER.search(path):
         yield f"{written} holds a placeholder, which would be matched literally. Write * for any one segment."
+    elif _PATH_REGEX.search(path):
+        yield (
+            f"{written} reads like a regular expression, and a path is a glob. Write * for one segment, and "
+            "** for any number. Percent-encode a character that is meant, such as %2E for a dot."
+        )
+    elif _PATH_LIST.search(path):
+        yield f"{written} reads like part of a list. Give each path a matcher of its own, with no comma."
 
 
 def _id(entry: Entry) -> Iterator[str]:
@@ -124,7 +145,8 @@ def _fault_url(entry: Entry) -> Iterator[str]:
 
 def _regex(entry: Entry) -> Iterator[str]:
     try:
-        re.compile(entry.text or "")
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(entry.text or "")
     except (re.error, OverflowError, RecursionError) as error:
         yield f"{quote(entry.written)} is not a regular expression: {error}."
 

@@ -22,7 +22,7 @@ TASK = {
 
 @pytest.fixture(scope="module")
 def record(tmp_path_factory):
-    suite = {"surface": "terminal", "terminal": {"command": "bash", "allowed_commands": ["echo"]}}
+    suite = {"surface": "terminal", "terminal": {"allowed_commands": ["echo"], "require_sandbox": False}}
     return run_ci(tmp_path_factory.mktemp("scripted"), {**suite, "tasks": [TASK]}, env=NOTE)
 
 
