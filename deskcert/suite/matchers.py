@@ -11,10 +11,18 @@ from deskcert.policy.keys import split_key
 from deskcert.suite.entry import Entry
 from deskcert.suite.problems import quote
 from deskcert.suite.selectors import check_selector
-from deskcert.suite.typography import DASHES, TYPOGRAPHIC, check_exact, retype
+from deskcert.suite.typography import (
+    DASHES,
+    TYPOGRAPHIC,
+    check_exact,
+    find_unlike_prose,
+    is_in_false_quotes,
+    retype,
+)
 
 _SLASHED = r"^/.+/[gimsu]*$"
-_REGEX_FOR_GLOB = re.compile(r"^\^|(?<!\.)\.[*+]|\\[bdsw]|\w\|\w|^/.+/[gimsu]+$")
+# The dots of "Loading...*" and "Order No.*" are meant.
+_REGEX_FOR_GLOB = re.compile(r"^\^|(^\w*|\s|\w{4})\.[*+]|\\[bdsw]|\w\|\w|^/.+/[gimsu]+$")
 _SHELL_SYNTAX = re.compile(r"""^\$\s|(?<!\S)["']|^[^*].*\s(\|\|?|&&|;|>>?)\s""")
 _SHELL_LITERAL = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.|(?<![^ \t\n])#[^\n]*|<<.*""", re.DOTALL)
 _REGEX_CLASS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")
@@ -75,9 +83,14 @@ def _pattern(entry: Entry) -> Iterator[str]:
 
 
 def _fields(entry: Entry) -> Iterator[str]:
-    for scalar in entry.scalars():
-        yield from check_exact(scalar)
-        yield from check_exact(scalar, scalar.key)
+    """A scalar or a key in curly quotes is already reported."""
+    if entry.text:
+        yield from check_exact(entry)
+    for child in (*entry.fields.values(), *entry):
+        yield from _fields(child)
+    for name in entry.fields:
+        if not is_in_false_quotes(name) and (char := find_unlike_prose(name)):
+            yield f"the field {quote(name)} {retype(char)}."
 
 
 def _field_selectors(entry: Entry) -> Iterator[str]:

@@ -72,12 +72,12 @@ def check_key(key: str) -> Iterator[str]:
         yield "YAML takes curly quotes for part of the key. Retype them as straight ones."
 
 
-def check_exact(entry: Entry, text: str | None = None) -> Iterator[str]:
-    """For text, the entry's or a part of it, that is compared character by character.
+def find_unlike_prose(text: str, meant: frozenset[str] = frozenset()) -> str | None:
+    """Prose has quotes around a word in it, apostrophes, and dashes between spaces."""
+    return next((char for char in _UNLIKE_PROSE.findall(text) if char not in meant), None)
 
-    Prose needs no escapes: quotes around a word in it, an apostrophe, or a dash between spaces.
-    """
-    for found in _UNLIKE_PROSE.finditer(entry.written if text is None else text):
-        if (char := found[0]) not in entry.escaped:
-            yield f"{retype(char)}. If it is meant, write it as \\u{ord(char):04x}, in double quotes."
-            return
+
+def check_exact(entry: Entry, text: str | None = None) -> Iterator[str]:
+    """For text, the entry's or a part of it, that is compared character by character."""
+    if char := find_unlike_prose(entry.written if text is None else text, entry.escaped):
+        yield f"{retype(char)}. If it is meant, write it as \\u{ord(char):04x}, in double quotes."

@@ -108,6 +108,7 @@ def test_a_rule_that_could_not_match_is_refused_at_its_line(folder, config, reme
     [
         element("name: Loading...*"),
         element("name: Save | Exit"),
+        element("name: Cancel order No.*"),
         request("path: /reports/2025%E2%80%932026"),
         request("path: /odata/Users(*)/$ref"),
         request("path: /files/*.*"),
