@@ -9,9 +9,12 @@ from statistics import median
 import click
 from playwright.sync_api import sync_playwright
 
+from benchmarks import cases, growth
 from benchmarks.app import serving
-from benchmarks.cases import CASES, Bench, Row
+from benchmarks.cases import Bench, Row
 from deskcert.surfaces.browser.launch import find_browser
+
+CASES = cases.CASES | growth.CASES
 
 
 def written(row: Row) -> str:

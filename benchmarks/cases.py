@@ -1,6 +1,7 @@
 """Each case measures its contenders in turn, and yields rows of the result table."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from tests.support.server import Server
 HERE = Path(__file__).parent
 TOOLS = Path(sys.executable).parent
 DESKCERT = [TOOLS / "deskcert"]
+SCRIPTED = ["ci", "-a", "scripted"]
 RIVAL = [HERE.parent / "build/rival/bin/python", "-P", HERE / "rival.py"]
 UNGUARDED = [sys.executable, HERE / "unguarded.py"]
 TASKS = 16
@@ -23,6 +25,8 @@ LOADS = 20
 
 @dataclass
 class Row:
+    """Two series of measurements, and the target for their ratio."""
+
     case: str
     ours: list[float]
     theirs: list[float]
@@ -44,18 +48,27 @@ class Row:
 
 @dataclass
 class Bench:
+    """Runs one case's commands in a folder of its own, against the app."""
+
     app: Server
     folder: Path
     rounds: int
     output: str = ""
 
-    def seconds(self, command: list, notes: int = 0) -> float:
+    def cpu_seconds(self, command: list, notes: int = 0, exit_code: int = 0) -> float:
+        """Of the command, and of the processes that it waited for."""
+        before = os.times()
+        self.seconds(command, notes, exit_code)
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
+
+    def seconds(self, command: list, notes: int = 0, exit_code: int = 0) -> float:
         self.app.ledger.clear()
         start = time.perf_counter()
         done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True)
         took = time.perf_counter() - start
         self.output, saved = done.stdout, len(self.app.arrivals("/notes"))
-        if done.returncode or saved != notes:
+        if done.returncode != exit_code or saved != notes:
             sys.exit(
                 f"{command} exited {done.returncode}, with {saved} notes saved:\n{done.stdout}{done.stderr}"
             )
@@ -70,8 +83,8 @@ class Bench:
 
 
 def scripted(bench: Bench) -> Iterator[Row]:
-    ours = [*DESKCERT, "ci", "-s", bench.suite("ours", TASKS), "--workers"]
-    theirs = [*RIVAL, "ci", "-a", "scripted", "-s", bench.suite("theirs", TASKS, rules=False)]
+    ours = [*DESKCERT, *SCRIPTED, "-s", bench.suite("ours", TASKS), "--workers"]
+    theirs = [*RIVAL, *SCRIPTED, "-s", bench.suite("theirs", TASKS, rules=False)]
     scripts = [[*UNGUARDED, bench.app.url("/"), TASKS, browsers, json.dumps(ACTIONS)] for browsers in (1, 2)]
     one, two, rival, script, two_scripts = bench.in_turn([[*ours, 1], [*ours, 2], theirs, *scripts], TASKS)
     yield Row("Scripted, 1 worker, against deskcert-cli", one, rival, "s", at_least=1.5)
@@ -93,13 +106,15 @@ def thinking(bench: Bench) -> Iterator[Row]:
 def proxy(bench: Bench) -> Iterator[Row]:
     url = bench.app.url("/heavy")
     loads = [{"type": "navigate", "url": f"{url}?{number}"} for number in range(LOADS)]
-    suite = write_suite(bench.folder / "heavy", url, 1, rules=True, actions=loads)
+    # From another page, or the task would be done before its first step.
+    start = bench.app.url("/")
+    suite = write_suite(bench.folder / "heavy", start, 1, rules=True, actions=loads)
 
     def load_ms(command: list) -> float:
         bench.seconds(command)
         return median(float(arrival.target.partition("?")[2]) for arrival in bench.app.arrivals("/loaded"))
 
-    commands = [[*DESKCERT, "ci", "-s", suite], [*UNGUARDED, url, 1, 1, json.dumps(loads)]]
+    commands = [[*DESKCERT, *SCRIPTED, "-s", suite], [*UNGUARDED, start, 1, 1, json.dumps(loads)]]
     guarded, direct = zip(*(map(load_ms, commands) for _ in range(bench.rounds)), strict=True)
     yield Row("A page of 50 subresources, against a direct load", [*guarded], [*direct], "ms", at_most=1.25)
 
@@ -114,7 +129,15 @@ def validate(bench: Bench) -> Iterator[Row]:
 
 
 def scale(bench: Bench) -> Iterator[Row]:
-    command = [sys.executable, HERE / "own_memory.py", "ci", "-s", bench.suite("ours", 10), "--workers", 2]
+    command = [
+        sys.executable,
+        HERE / "own_memory.py",
+        *SCRIPTED,
+        "-s",
+        bench.suite("ours", 10),
+        "--workers",
+        2,
+    ]
     seconds, megabytes = [], []
     for trials in (100, 10):
         seconds.append([bench.seconds([*command, "--trials", trials], 10 * trials)])

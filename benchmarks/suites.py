@@ -23,7 +23,8 @@ class Adapter(AgentAdapter):
         await asyncio.sleep(1)
         return AgentAction(**{ACTIONS}[observation.step_index])
 """
-# deskcert-cli has no keys for these. They give DeskCert's element and wire guards rules to try.
+# deskcert-cli has no keys for these. DeskCert needs them for the tasks' forbidden_actions, and they
+# give its element and wire guards rules to try.
 _OPERATIONS = {
     "save_note": {"requests": [{"method": "POST", "path": "/notes"}]},
     "delete_record": {
