@@ -53,7 +53,7 @@ def test_an_old_report_is_a_baseline(rerun):
         "violation",
         recorded("violation")["generatedAt"],
     )
-    assert "suspend-user" in [change["taskId"] for change in rerun.report["changes"]]
+    assert [change["taskId"] for change in rerun.report["changes"]["fixed"]] == ["suspend-user"]
 
 
 def test_a_passing_run_replays(folder):
@@ -73,7 +73,8 @@ def test_shards_merge_into_a_new_folder_or_an_old_run_s(folder, out):
     merged = run(folder, "merge", *SHARDS, "--baseline", "passed/report.json", out=out)
     assert merged.exit_code == 0, merged.output
     assert scores(merged.report) == scores(recorded("passed"))
-    assert merged.report["changes"] == []
+    assert merged.report["baseline"]["verdict"] == "pass"
+    assert not any(merged.report["changes"].values())
     assert merged.trace("suspend-user")[-1]["event"] == "stop"
     assert not list(merged.out.rglob("*.png"))
 
