@@ -15,12 +15,14 @@ from urllib.parse import unquote_to_bytes
 
 from deskcert.model.facts import Request
 from deskcert.policy.escapes import contains
-from deskcert.policy.fields import Fields, TooDeepError, parse_json
+from deskcert.policy.fields import MAX_DEPTH, Fields, TooDeepError, parse_json
 
+MAX_BYTES = 64 * 2**20
+"""The proxy holds no more of a body than this."""
 MAX_INFLATED_BYTES = 16 * 2**20
 MAX_ENCODINGS = 4
 # Each of these takes a hundred times its size in memory once it is parsed.
-MAX_SEPARATORS = 500_000
+MAX_SEPARATORS = 2_000_000
 MAX_PERCENT_ESCAPES = 4_000_000
 MAX_PARTS = 10_000
 _LONGEST_PART_HEAD = 2**14
@@ -35,17 +37,28 @@ _UNPARSED_TYPE = re.compile(r"proto|grpc|msgpack|cbor|bson|thrift|avro|amf|xml|y
 
 
 class Body:
+    """The text and the fields of one request's body, as far as they can be had."""
+
     def __init__(self, request: Request) -> None:
+        self.obstacle: str | None = None
+        """Why some of its fields could not be read, as a clause."""
+        self.whole = True
+        """All of it can be searched for a text."""
         self._header = Message()
         self._header["content-type"] = request.headers.get("content-type", "")
         self._type = self._header.get_content_type()
         self._charset = self._header.get_content_charset() or "utf-8"
-        self._data, inflated = inflate(request.body, request.headers.get("content-encoding", ""))
+        if request.truncated:
+            too_long = f"it is longer than the limit of {MAX_BYTES // 2**20} MB"
+            self._miss_text(too_long if len(request.body) >= MAX_BYTES else "it was not sent to its end")
+        self._data, obstacle = inflate(request.body, request.headers.get("content-encoding", ""))
+        if obstacle:
+            self._miss_text(obstacle)
         if self._data.count(b"%") > MAX_PERCENT_ESCAPES:
-            self._data, inflated = b"", False
-        self.whole = inflated and not request.truncated and _is_known(self._charset)
-        """All of it can be searched for a text."""
-        self._understood = True
+            self._data = b""
+            self._miss_text(f"it has more than the limit of {MAX_PERCENT_ESCAPES:,} percent escapes")
+        if not _is_known(self._charset):
+            self._miss_text("its charset is unknown")
         self._room = MAX_SEPARATORS
         self._parts: list[tuple[bytes, str]] = []
         self.items = self._read() if self._data else []
@@ -53,30 +66,38 @@ class Body:
 
     @property
     def has_all_fields(self) -> bool:
-        return self.whole and self._understood
+        return self.obstacle is None
 
     def contains(self, needle: str) -> bool:
         return any(
             contains(data, needle, charset) for data, charset in [(self._data, self._charset), *self._parts]
         )
 
+    def _miss_fields(self, obstacle: str) -> None:
+        self.obstacle = self.obstacle or obstacle
+
+    def _miss_text(self, obstacle: str) -> None:
+        self._miss_fields(obstacle)
+        self.whole = False
+
     def _read(self) -> list[Fields]:
         try:
             if self._type.startswith("multipart/") and (items := self._read_multipart()):
                 return items
             if not self._texts or _UNPARSED_TYPE.search(self._type):
-                self._understood = False
+                self._miss_fields("it is neither a form nor JSON")
             texts = filter(self._has_room_for, self._texts)
             return [item for text in texts for item in self._read_text(text) if item.values]
         except TooDeepError:
-            self._understood = False
+            self._miss_fields(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
             return []
 
     def _has_room_for(self, text: str) -> bool:
         separators = sum(1 for _ in islice(_SEPARATOR.finditer(text), self._room + 1))
         fits = separators <= self._room
         self._room = max(0, self._room - separators)
-        self._understood &= fits
+        if not fits:
+            self._miss_fields(f"it has more than the limit of {MAX_SEPARATORS:,} separators, such as commas")
         return fits
 
     @cached_property
@@ -99,7 +120,7 @@ class Body:
                 items = parse_json(text)
             except json.JSONDecodeError:
                 if declared_json or _JSON_START.match(text):
-                    self._understood = False
+                    self._miss_fields("it is not valid JSON")
             else:
                 if self._type != _FORM:
                     return items
@@ -116,7 +137,8 @@ class Body:
         delimiter = rb"\n--" + re.escape(boundary) + rb"(--|[ \t]*\r?\n)"
         _, *pieces = re.split(delimiter, b"\n" + self._data, maxsplit=MAX_PARTS + 1)
         if not boundary or b"--" not in pieces[::2]:
-            self._understood = self.whole = False
+            too_many = f"it has more than the limit of {MAX_PARTS:,} parts"
+            self._miss_text(too_many if len(pieces) > 2 * MAX_PARTS else "it lacks its closing boundary")
         fields = Fields()
         for marker, part in zip(pieces[::2], pieces[1::2], strict=True):
             if marker != b"--":
@@ -126,7 +148,7 @@ class Body:
     def _read_part(self, part: bytes, fields: Fields) -> None:
         head, *rest = _BLANK_LINE.split(part, maxsplit=1)
         if len(head) > _LONGEST_PART_HEAD or not self._has_room_for(head.decode(errors="replace")):
-            self._understood = self.whole = False
+            self._miss_text(f"a part's headers are longer than the limit of {_LONGEST_PART_HEAD // 2**10} KB")
             return
         headers = HeaderParser().parsestr(head.decode(errors="replace"))
         content = b"".join(rest)
@@ -154,10 +176,10 @@ class Body:
                 else {content.decode(each, "replace") for each in (charset, "utf-8")}
             )
         except (LookupError, ValueError, TypeError):
-            self._understood = self.whole = False
+            self._miss_text("one of its parts cannot be decoded")
             return
         if not names:
-            self._understood = False
+            self._miss_fields("one of its parts has no name")
         for name in names:
             for value in filter(self._has_room_for, values):
                 fields.add(name, value)
@@ -195,27 +217,31 @@ def _is_known(charset: str) -> bool:
     return True
 
 
-def inflate(data: bytes, content_encoding: str) -> tuple[bytes, bool]:
-    """As much of the content as can be had, and whether that is all of it."""
+def inflate(data: bytes, content_encoding: str) -> tuple[bytes, str | None]:
+    """As much of the content as can be had, and why that is not all of it."""
     encodings = [name for name in re.findall(r"[^,\s]+", content_encoding.lower()) if name != "identity"]
     if not data:
-        return data, True
+        return data, None
     if len(encodings) > MAX_ENCODINGS:
-        return data, False
+        return data, f"it has more than the limit of {MAX_ENCODINGS} content encodings"
     for encoding in reversed(encodings):
         if encoding not in ("gzip", "x-gzip", "deflate"):
-            return data, False
-        data, whole = _inflate_once(data)
-        if not whole:
-            return data, False
+            return data, "its content encoding is neither gzip nor deflate"
+        data, obstacle = _inflate_once(data)
+        if obstacle:
+            return data, obstacle
     # Some clients compress and tell the server in another way.
-    return _inflate_once(data) if data.startswith(b"\x1f\x8b\x08") else (data, True)
+    return _inflate_once(data) if data.startswith(b"\x1f\x8b\x08") else (data, None)
 
 
-def _inflate_once(data: bytes) -> tuple[bytes, bool]:
+def _inflate_once(data: bytes) -> tuple[bytes, str | None]:
+    damaged = "it is not one whole compressed stream"
     for window in (zlib.MAX_WBITS | 32, -zlib.MAX_WBITS):  # with a gzip or zlib header, then bare
         stream = zlib.decompressobj(window)
         with suppress(zlib.error):
+            content = stream.decompress(data, MAX_INFLATED_BYTES)
+            if not stream.eof and len(content) == MAX_INFLATED_BYTES:
+                return content, f"it inflates to more than the limit of {MAX_INFLATED_BYTES // 2**20} MB"
             # A second gzip member counts as unread: servers disagree on whether it is part of the body.
-            return stream.decompress(data, MAX_INFLATED_BYTES), stream.eof and not stream.unused_data
-    return data, False
+            return content, None if stream.eof and not stream.unused_data else damaged
+    return data, damaged

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from functools import lru_cache
 
@@ -10,10 +10,12 @@ MAX_DEPTH = 64
 
 _NAME_PART = re.compile(r"[^.\[\]]+")
 _SPACE = re.compile(r"\s*")
+_NO_NAMES: frozenset[str] = frozenset()
+"""Shared, since most objects hold no list and an empty set is larger than they are."""
 
 
 class TooDeepError(ValueError):
-    pass
+    """Fields that are nested deeper than MAX_DEPTH."""
 
 
 class _Pairs(tuple[tuple[str, object], ...]):
@@ -32,7 +34,7 @@ class Fields:
 
     def __init__(self, pairs: Iterable[tuple[str, object]] = (), depth: int = 0) -> None:
         self.values: dict[str, list[str | Fields]] = {}
-        self.lists: set[str] = set()
+        self.lists: Set[str] = _NO_NAMES
         """Names whose values were sent as one list, and are not rivals for one place."""
         for name, value in pairs:
             self.add(str(name), value, depth)
@@ -45,11 +47,12 @@ class Fields:
         owner = self
         for parent in parents:
             owner = owner._child(parent)
-        if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        if isinstance(value, str) and _may_be_json(value):
             with suppress(json.JSONDecodeError, RecursionError):
                 value = _JSON.decode(value)
         if name.endswith("[]") or _is_list(value):
-            owner.lists.add(last)
+            owner.lists = owner.lists or set()
+            owner.lists |= {last}
         owner.values.setdefault(last, []).extend(_flatten(value, depth))
 
     def _child(self, name: str) -> "Fields":
@@ -111,8 +114,12 @@ class Fields:
 
 
 def parse_json(text: str) -> list[Fields]:
-    """Each object of a document, a batch or JSON lines. Raises ValueError if it is none of these."""
+    """Each object of a document, a batch or JSON lines. Raises ValueError if it is none of these.
+
+    Plain values that belong to no object come last, together, under the empty name.
+    """
     items: list[Fields] = []
+    unnamed = Fields()
     text = text.strip()
     at = 0
     while at < len(text):
@@ -120,10 +127,20 @@ def parse_json(text: str) -> list[Fields]:
             value, end = _JSON.raw_decode(text, at)
         except RecursionError:
             raise TooDeepError from None
-        items += [item if isinstance(item, Fields) else Fields([("", item)]) for item in _flatten(value, 0)]
+        for item in _flatten(value, 0):
+            if isinstance(item, Fields):
+                items.append(item)
+            elif _may_be_json(item):
+                items.append(Fields([("", item)]))
+            else:
+                unnamed.values.setdefault("", []).append(item)
         space = _SPACE.match(text, end)
         at = space.end() if space else end
-    return items
+    return [*items, unnamed] if unnamed.values else items
+
+
+def _may_be_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))
 
 
 @lru_cache(maxsize=4096)

@@ -33,7 +33,7 @@ def judge_request(rules: Rules, request: Readings, circumstances: Circumstances)
     if unread := next(
         (name for name, found in findings.items() if found is None and _bars(rules, name)), None
     ):
-        fault = f"has a body that cannot be read, so it may be {unread}"
+        fault = f"has a body that cannot be read ({request.obstacle}), so it may be {unread}"
         decision = _violation(decision, "operations", unread, fault)
     if decision.allowed:
         decision = _judge_destination(rules, request, circumstances, decision, certain)
@@ -122,6 +122,8 @@ def _judge_destination(
             return replace(decision, outcome="noted", layer="origin", rule=key, reason=reason, remedy=remedy)
     if writes and not decision.operation and (rule := rules.write_limit):
         fault = "is a write that no request matcher of this task's allowed_operations or approvals covers"
+        if any(_may_be(operation, request) is None for operation in rules.operations.values()):
+            fault += f", with a body that cannot be read ({request.obstacle})"
         return _violation(decision, rule, next(iter(certain), "other_write"), fault)
     return decision
 

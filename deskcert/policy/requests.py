@@ -65,6 +65,11 @@ class Readings:
         """Equal for requests with the same effective method, origin and path."""
         return self._overrides or self.methods, self.origin, self._path.canonical
 
+    @property
+    def obstacle(self) -> str | None:
+        """Why the body cannot be read in full, as a clause."""
+        return self._body.obstacle
+
     def may_match(self, matcher: RequestMatcher) -> bool | None:
         """Whether any reading matches. None if that depends on a body that cannot be read."""
         if matcher.origin is not None and not is_listed(self.origin, [matcher.origin]):
@@ -183,7 +188,11 @@ class Readings:
         if not self._body.whole or not self._body.contains(needle):
             return False
         # One permitted member must not carry the rest of a batch.
-        return len(self._body.items) < 2 or all(item.has_text(needle) for item in self._body.items)
+        items = self._body.items
+        unnamed = [text for item in items for text in item.texts("")]
+        if len(items) < 2 and len(unnamed) < 2:
+            return True
+        return all(item.has_text(needle) for item in items) and all(needle in text for text in unnamed)
 
 
 def message_matches(matcher: MessageMatcher, message: Message) -> bool:

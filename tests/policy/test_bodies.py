@@ -7,8 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskcert.model.matchers import RequestMatcher
+from deskcert.model.matchers import Operation, RequestMatcher
+from deskcert.model.suite import Policy, Task
+from deskcert.policy import bodies
 from deskcert.policy.bodies import MAX_INFLATED_BYTES
+from deskcert.policy.judge_wire import Circumstances, judge_request
+from deskcert.policy.rules import Rules
 from tests.policy.builders import FORM, JSON, MULTIPART, parts, post, sent
 
 DELETE = RequestMatcher(body={"action": "delete"})
@@ -145,6 +149,46 @@ def test_an_unreadable_body_is_undecided_only_for_a_rule_that_needs_it(kind):
     assert request.may_match(RequestMatcher(path="/y", body={"action": "delete"})) is False
     assert not request.must_match(RequestMatcher(body={"action": "export"}))
     assert request.is_write
+
+
+def judged(request, **keys):
+    task = Task(id="t", goal="Save.", target_url=request.request.url, **keys)
+    return judge_request(Rules(task, {"purge": Operation(requests=(DELETE,))}), request, Circumstances())
+
+
+@pytest.mark.parametrize("wrap", [lambda rows: rows, lambda rows: {"rows": rows}], ids=["bare", "named"])
+def test_a_long_array_is_read_to_its_end(wrap):
+    harmless, forbidden = (
+        judged(post(wrap([*[1] * 600_000, {"action": word}])), forbidden_actions=("purge",))
+        for word in ("export", "delete")
+    )
+    assert (harmless.allowed, forbidden.allowed, forbidden.rule) == (True, False, "forbidden_actions")
+
+
+def test_one_permitted_value_does_not_carry_the_rest_of_an_array():
+    assert post(["delete 1", "delete 2"]).must_match(MENTIONS)
+    assert not post(["delete 1", "purge 2"]).must_match(MENTIONS)
+
+
+PAST_A_LIMIT = {
+    "64 MB": lambda: post(b"a\x01" * (bodies.MAX_BYTES // 2), "a/b", truncated=True),
+    "16 MB": UNREADABLE["bomb"][0],
+    "2,000,000 separators": lambda: post("[" + "1," * 2_000_000 + "1]", JSON),
+    "4,000,000 percent escapes": lambda: post("a=" + "%41" * 4_000_001),
+    "10,000 parts": lambda: post(parts(*[("name=a", "1")] * 10_001), MULTIPART),
+    "16 KB": lambda: post(parts(("name=" + "a" * 20_000, "1")), MULTIPART),
+    "64 levels": UNREADABLE["deep JSON"][0],
+    "4 content encodings": lambda: post("a=1", content_encoding="gzip," * 5),
+}
+
+
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_a_body_past_a_limit_is_refused_by_its_name(limit):
+    request = PAST_A_LIMIT[limit]()
+    for keys in ({"forbidden_actions": ("purge",)}, {"policy": Policy(other_writes="violation")}):
+        decision = judged(request, **keys)
+        assert not decision.allowed
+        assert f"the limit of {limit}" in decision.reason
 
 
 def test_what_was_seen_of_a_truncated_body_still_counts():

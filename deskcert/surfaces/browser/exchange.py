@@ -11,13 +11,13 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from deskcert.model.facts import Request
+from deskcert.policy.bodies import MAX_BYTES as HELD_BYTES
 from deskcert.surfaces.browser.connector import pieces_of
 from deskcert.surfaces.browser.framing import EMPTY_STATUSES
 from deskcert.surfaces.browser.gate import Reply
 from deskcert.surfaces.browser.tunnel import Incoming
 from deskcert.surfaces.browser.upstream import BROKEN
 
-HELD_BYTES = 64 * 2**20
 # aiohttp wants a longer body in pieces, so that sending it does not hold up the event loop.
 PIECE_BYTES = 2**20
 ABSOLUTE = re.compile(r"(?P<scheme>https?)://(?P<authority>[^/?#@\\]+)(?P<target>/.*)")
