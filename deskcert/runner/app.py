@@ -14,6 +14,7 @@ from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite, Task
 from deskcert.policy.origins import origin_of
 from deskcert.processes import Finished, child, last_words, run_shell
+from deskcert.runner.url_logins import without_logins
 from deskcert.suite.variables import uses_port, with_port
 from deskcert.surfaces.browser.upstream import UnreachableError, Upstream
 
@@ -25,9 +26,11 @@ _ports_given: set[int] = set()
 
 
 class App:
+    """One running copy of the app, and the suite as it applies to that copy."""
+
     def __init__(self, suite: Suite, upstream: Upstream, environ: Mapping[str, str]) -> None:
         self.suite = suite
-        """With this worker's port filled in."""
+        """With this worker's port filled in, and no login in its URLs."""
         self.upstream = upstream
         self.in_doubt = False
         """A trial broke down. The app may have died under a wrapper that lives on, or that exited 0."""
@@ -124,9 +127,10 @@ async def open_app(suite: Suite, environ: Mapping[str, str]) -> AsyncIterator[Ap
     if uses_port(suite):
         port = _free_port()
         suite, environ = with_port(suite, port), {**environ, "PORT": str(port)}
+    suite, logins = without_logins(suite)
     ca_file = Path(suite.root, suite.app.ca_file) if suite.app.ca_file else None
     own = [origin_of(suite.base_url)] if suite.app.start and suite.base_url else []
-    async with Upstream(ca_file, environ, own) as upstream:
+    async with Upstream(ca_file, environ, own, logins) as upstream:
         app = App(suite, upstream, environ)
         try:
             yield app

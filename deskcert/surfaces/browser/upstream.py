@@ -8,14 +8,17 @@ from functools import cached_property
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from urllib.parse import urljoin
 
 import aiohttp
 from aiohttp import ClientHandlerType, ClientRequest, ClientResponse, ClientWebSocketResponse
 from aiohttp.abc import ResolveResult
+from msgspec import Struct, field
 from multidict import CIMultiDict
 from yarl import URL
 
 from deskcert.model.errors import DeskCertError
+from deskcert.policy.origins import origin_of
 from deskcert.surfaces.browser.causes import explain, shown_address
 from deskcert.surfaces.browser.connector import LenientConnector
 from deskcert.surfaces.browser.outer_proxy import outer_proxy_for
@@ -35,12 +38,25 @@ class UnreachableError(DeskCertError):
     """A server gave no usable answer."""
 
 
+class Logins(Struct, frozen=True):
+    """The Authorization headers for requests that have none of their own."""
+
+    by_origin: dict[str, str] = field(default_factory=dict)
+    by_probe: dict[str, str] = field(default_factory=dict)
+    """By a URL that DeskCert itself asks for. The browser's requests never get these."""
+
+
 class Upstream:
     """The HTTP client of one worker, for the browser's requests and for DeskCert's own."""
 
     def __init__(
-        self, ca_file: Path | None, environ: Mapping[str, str], direct_origins: Collection[str] = ()
+        self,
+        ca_file: Path | None,
+        environ: Mapping[str, str],
+        direct_origins: Collection[str] = (),
+        logins: Logins | None = None,
     ) -> None:
+        self._logins = logins or Logins()
         self._ca_file = ca_file
         self._environ = environ
         self._direct = {_origin(URL(origin)) for origin in direct_origins}
@@ -66,6 +82,9 @@ class Upstream:
         except ValueError as error:
             raise UnreachableError(f"{url} is not a valid URL ({error}). Correct it.") from None
         sent = CIMultiDict({"Accept": "*/*", "User-Agent": "DeskCert"})
+        for probe, login in self._logins.by_probe.items():
+            if _same_resource(probe, url):
+                sent["Authorization"] = login
         sent.update(headers or {})
 
         async def fetch(address: URL, **route: Any) -> tuple[int, bytes]:
@@ -152,6 +171,8 @@ class Upstream:
     async def _reach(
         self, url: URL, headers: CIMultiDict[str], attempt: Callable[..., Awaitable[Result]]
     ) -> Result:
+        if login := self._logins.by_origin.get(origin_of(str(url))):
+            headers.setdefault("Authorization", login)
         try:
             proxy = None if _origin(url) in self._direct else outer_proxy_for(url, self._environ)
             route: dict[str, Any] = {"proxy": proxy, "ssl": self._tls if url.scheme == "https" else True}
@@ -245,6 +266,11 @@ def _check_proxy_login(response: ClientResponse, route: Mapping[str, Any]) -> No
     if route["proxy"] and response.status == 407:
         response.close()
         raise aiohttp.ClientHttpProxyError(response.request_info, (), status=response.status)
+
+
+def _same_resource(written: str, resolved: str) -> bool:
+    """Resolving a URL against the app's may tidy its spelling."""
+    return resolved in (written, urljoin(resolved, written))
 
 
 def _origin(url: URL) -> tuple[str, str | None, int | None]:
