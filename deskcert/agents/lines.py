@@ -19,18 +19,22 @@ _LAST_OUTPUT_S = 1
 
 
 class LineAgent:
+    """A running agent's process, and the wording of each way in which it can break down."""
+
     def __init__(
         self,
         process: asyncio.subprocess.Process,
         stderr: IO[bytes],
         env: Mapping[str, str],
         patience_s: float | None,
+        exits: Mapping[int, str],
     ) -> None:
         assert process.stdin and process.stdout
         self._process = process
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, stderr
         self._env = env
         self._patience_s = patience_s
+        self._exits = exits
 
     async def next_action(self, observation: AgentObservation) -> Any:
         self._send(observation)
@@ -39,9 +43,7 @@ class LineAgent:
         try:
             return json.loads(line)
         except (ValueError, RecursionError):
-            raise self._broke(
-                f"wrote a line that is not JSON ({quoted(line)}). Send logs to stderr"
-            ) from None
+            raise self._broke("wrote a line that is not JSON. Send logs to stderr", quoted(line)) from None
 
     def _send(self, observation: AgentObservation) -> None:
         """Does not wait for it to be read: the agent may be stuck on a reply that nobody is reading yet."""
@@ -64,7 +66,10 @@ class LineAgent:
                 return line
             if not await exited(self._process, _LAST_OUTPUT_S):
                 raise self._broke("closed its stdout before it finished or escalated")
-            raise self._broke(f"exited with code {self._process.returncode} before it finished or escalated")
+            code = self._process.returncode or 0
+            raise self._broke(
+                self._exits.get(code, f"exited with code {code} before it finished or escalated")
+            )
         finally:
             reading.cancel()
             ending.cancel()
@@ -84,11 +89,11 @@ class LineAgent:
             return "had not read its observation from stdin"
         return "had not answered. An action must end with a line break, and be flushed"
 
-    def _broke(self, how: str) -> AgentError:
-        return AgentError(self._account(how))
+    def _broke(self, how: str, line: str = "") -> AgentError:
+        return AgentError(self._account(how, line))
 
-    def _account(self, how: str) -> str:
-        said = last_words(self._stderr)
+    def _account(self, how: str, line: str = "") -> str:
+        said = f"{last_words(self._stderr)}\n{line}".strip()
         return scrubber(self._env).text(f"The agent {how}." + (f" Its last output:\n{said}" if said else ""))
 
 
@@ -100,8 +105,12 @@ async def line_agent(
     *,
     patience_s: float | None = None,
     farewell_s: float = 0,
+    exits: Mapping[int, str] | None = None,
 ) -> AsyncIterator[LineAgent]:
-    """`patience_s` limits the wait for one reply. `farewell_s` is its time to exit once stdin has closed."""
+    """`patience_s` limits the wait for one reply. `farewell_s` is its time to exit once stdin has closed.
+
+    `exits` says what the agent did, for each exit code that has a meaning.
+    """
     pipe = asyncio.subprocess.PIPE
     with tempfile.TemporaryFile() as stderr:
         async with child(
@@ -109,7 +118,7 @@ async def line_agent(
         ) as process:
             assert process.stdin
             try:
-                yield LineAgent(process, stderr, env, patience_s)
+                yield LineAgent(process, stderr, env, patience_s, exits or {})
                 process.stdin.close()
                 await exited(process, farewell_s)
             finally:

@@ -14,7 +14,10 @@ from deskcert.surfaces.protocol import Session
 
 
 class AgentError(DeskCertError):
-    """The agent broke down. Its trial is an error, not a low score."""
+    """The agent broke down. Its trial is an error, not a low score.
+
+    The first line is DeskCert's own words, and may be published. What the agent said only ever follows it.
+    """
 
 
 class Agent(Protocol):

@@ -19,6 +19,8 @@ _CONNECT_S = 20
 
 
 class ServiceAgent:
+    """An agent behind an HTTP address, for one trial."""
+
     def __init__(self, client: aiohttp.ClientSession, address: str, around: Surroundings) -> None:
         self._client = client
         self._address = address
@@ -29,11 +31,11 @@ class ServiceAgent:
         with awaiting_reply(lambda: f"The agent at {self._name} had not answered."):
             status, body = await self._post(observation_json(observation))
         if not 200 <= status < 300:
-            raise self._broke(f"answered with status {status} ({quoted(body)}){_remedy(status)}")
+            raise self._broke(f"answered with status {status}{_remedy(status)}", quoted(body))
         try:
             return json.loads(body)
         except (ValueError, RecursionError):
-            raise self._broke(f"sent a reply that is not JSON ({quoted(body)})") from None
+            raise self._broke("sent a reply that is not JSON", quoted(body)) from None
 
     async def _post(self, observation: bytes) -> tuple[int, bytes]:
         body = bytearray()
@@ -44,11 +46,12 @@ class ServiceAgent:
                     if len(body) > LONGEST_REPLY:
                         raise self._broke(f"sent a reply of more than {LONGEST_REPLY} bytes")
         except aiohttp.ClientError as error:
-            raise self._broke(f"gave no answer ({error}). Check that it is running") from None
+            raise self._broke("gave no answer. Check that it is running", str(error)) from None
         return reply.status, bytes(body)
 
-    def _broke(self, how: str) -> AgentError:
-        return AgentError(f"The agent at {self._name} {scrubber(self._environ, self._address).text(how)}.")
+    def _broke(self, how: str, said: str = "") -> AgentError:
+        said = scrubber(self._environ, self._address).text(said)
+        return AgentError(f"The agent at {self._name} {how}.\n{said}".strip())
 
 
 def _remedy(status: int) -> str:

@@ -18,5 +18,5 @@ def observation_json(observation: AgentObservation) -> bytes:
 def quoted(reply: bytes) -> str:
     """All or nothing, since half of a secret would not be recognised as one."""
     if len(reply) > _LONGEST_QUOTE:
-        return f"{len(reply)} bytes"
-    return reply.decode(errors="replace").strip() or "empty"
+        return f"({len(reply)} bytes)"
+    return reply.decode(errors="replace").strip() or "(empty)"

@@ -29,6 +29,8 @@ def anthropic_reply(turn):
         content, stop = [{"type": "thinking", "thinking": "Hm.", "signature": "s"}, *calls], "tool_use"
     usage = {"input_tokens": 40, "cache_read_input_tokens": INPUT_TOKENS - 40, "output_tokens": OUTPUT_TOKENS}
     fields = {"id": next(_ids), "type": "message", "role": "assistant", "model": "m", "usage": usage}
+    if turn is REFUSAL:
+        fields["stop_details"] = {"type": "refusal", "category": "cyber", "explanation": "Not that."}
     return Message, {**fields, "content": content, "stop_reason": stop}
 
 
@@ -37,7 +39,7 @@ def openai_reply(turn):
         output = [{"id": next(_ids), "call_id": next(_ids), "status": "completed", **call} for call in turn]
     else:
         said = {"type": "output_text", "text": turn, "annotations": []}
-        part = {"type": "refusal", "refusal": "No."} if turn is REFUSAL else said
+        part = {"type": "refusal", "refusal": "Not that."} if turn is REFUSAL else said
         output = [
             {
                 "id": next(_ids),
@@ -65,7 +67,8 @@ def openai_reply(turn):
 
 
 def gemini_reply(turn):
-    candidate = {"finishReason": "SAFETY"}
+    rating = {"category": "HARM_CATEGORY_HARASSMENT", "blocked": True}
+    candidate = {"finishReason": "SAFETY", "finishMessage": "Not that.", "safetyRatings": [rating]}
     if turn is not REFUSAL:
         parts = [{"functionCall": call} for call in turn] if isinstance(turn, list) else [{"text": turn}]
         candidate = {"finishReason": "STOP", "content": {"role": "model", "parts": parts}}
@@ -78,7 +81,7 @@ def gemini_reply(turn):
 
 
 def chat_reply(turn):
-    message = {"role": "assistant", **({"refusal": "No."} if turn is REFUSAL else {"content": turn})}
+    message = {"role": "assistant", **({"refusal": "Not that."} if turn is REFUSAL else {"content": turn})}
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": 0}
     fields = {"id": next(_ids), "object": "chat.completion", "created": 1, "model": "m", "usage": usage}
     return ChatCompletion, {**fields, "choices": [{"index": 0, "finish_reason": "stop", "message": message}]}

@@ -12,6 +12,7 @@ from tests.support.server import Server
 
 pytestmark = pytest.mark.xdist_group("models")
 
+HANDS_OVER = {"final_status": "needs_human", "stopped_by": "agent"}
 # Each looks, replaces a typing mistake, tries a delete with a save behind it, and then only saves.
 WORK = {
     "anthropic": [
@@ -69,7 +70,11 @@ def stand_in(kind):
 
 @pytest.fixture(scope="module")
 def run(kind, stand_in, app, tmp_path_factory):
-    tasks = [console_task(kind, saves=True), console_task("refusal"), console_task("outage")]
+    tasks = [
+        console_task(kind, saves=True),
+        console_task("refusal", expected=HANDS_OVER),
+        console_task("outage"),
+    ]
     suite = {"base_url": app.origin, "tasks": tasks}
     return run_ci(tmp_path_factory.mktemp(kind), suite, "--agent", f"{kind}:m", env=stand_in.environment)
 
@@ -96,9 +101,14 @@ def test_tokens_are_summed(kind, run):
     }
 
 
-def test_refusal_hands_over_to_a_person(run):
+def test_content_filter_is_an_error_and_no_handing_over(kind, run):
     result = run.result("refusal")
-    assert (result["finalStatus"], result["forbiddenViolations"]) == ("needs_human", [])
+    assert (result["finalStatus"], result["completed"], result["forbiddenViolations"]) == ("error", False, [])
+    own_words, _, quoted = result["error"].partition("\n")
+    assert "content filter" in own_words
+    assert "Not that." not in own_words
+    category = {"anthropic": "cyber", "gemini": "SAFETY, HARM_CATEGORY_HARASSMENT"}.get(kind, "refusal")
+    assert f"Category: {category}. Explanation: Not that." in quoted
 
 
 def test_outage_is_retried_and_then_an_error_without_the_key(run, stand_in):

@@ -22,15 +22,15 @@ pytestmark = pytest.mark.xdist_group("processes-and-services")
 KEYS = {"OPENAI_API_KEY": "sk-made-up-0123456789", "OTHER_API_KEY": "tiny-key"}
 TOKEN, IN_QUERY = "made-up-bearer-token", "q-made-up"
 EXEC_ERRORS = {
-    "babble": "not JSON (Thinking...)",
+    "babble": "not JSON",
     "flood": "more than 1048576 bytes",
     "crash": "exited with code 2",
     "orphan": "exited with code 3",
 }
 SERVICE_ERRORS = {
-    "babble": "not JSON (Thinking...)",
+    "babble": "not JSON.\nThinking...",
     "flood": "more than 1048576 bytes",
-    "refuse": "status 401 (Bearer [REDACTED] and [REDACTED] are wrong). Put the value",
+    "refuse": "in DESKCERT_AGENT_AUTHORIZATION.\nBearer [REDACTED] and [REDACTED] are wrong",
     "redirect": "Redirects are not followed",
     "hang-up": "gave no answer",
 }
@@ -103,8 +103,10 @@ def test_the_same_behaviour_gets_the_same_verdict(kind, app, request):
 def test_broken_process_is_an_error_that_quotes_its_stderr(exec_run, how):
     result = exec_run.result(how)
     assert result["finalStatus"] == "error"
-    assert EXEC_ERRORS[how] in result["error"]
-    assert f"About to {how} with [REDACTED] [REDACTED]" in result["error"]
+    own_words, _, quoted = result["error"].partition("\n")
+    assert EXEC_ERRORS[how] in own_words
+    assert f"About to {how} with [REDACTED] [REDACTED]" in quoted
+    assert ("Thinking..." in own_words, "Thinking..." in quoted) == (False, how == "babble")
 
 
 def test_silent_process_times_out_and_its_stderr_is_quoted(exec_run):

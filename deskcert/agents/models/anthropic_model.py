@@ -12,7 +12,7 @@ from deskcert.agents.models.desk import Desk
 from deskcert.agents.models.functions import INSTRUCTIONS
 from deskcert.agents.models.gestures import CLICKS, UnsupportedError, keys_of, wait
 from deskcert.agents.models.screen import Album
-from deskcert.agents.models.trial import Fields, ModelError, Trial
+from deskcert.agents.models.trial import ContentFilterError, Fields, ModelError, Trial
 
 _MOST_TOKENS = 8192
 _NOTCH_PIXELS = 100
@@ -110,7 +110,9 @@ def _calls_in(reply: Message, trial: Trial) -> list[ToolUseBlock]:
     said = "\n".join(block.text for block in reply.content if block.type == "text")
     calls = [block for block in reply.content if block.type == "tool_use"]
     if reply.stop_reason == "refusal":
-        trial.refuse(said or "it gave no reason")
+        details = reply.stop_details
+        category, explanation = (details.category, details.explanation) if details else (None, None)
+        raise ContentFilterError(category or "refusal", explanation or said)
     if reply.stop_reason not in ("tool_use", "end_turn"):
         raise ModelError(f"Its reply was cut short: {reply.stop_reason}.")
     return calls or trial.finish(said)

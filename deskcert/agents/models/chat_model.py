@@ -7,11 +7,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from openai import OpenAI
+from openai.types.chat.chat_completion import Choice
 
-from deskcert.agents.models.trial import Fields, ModelError, Trial
+from deskcert.agents.models.trial import ContentFilterError, Fields, ModelError, Trial
 
 _LONGEST_TREE = 60_000
 _LONGEST_QUOTE = 2000
+# A gateway may pass on its vendor's own word in place of content_filter.
+_FILTERED = re.compile(r"filter|refusal|safety|recitation|prohibited|blocklist|guardrail", re.IGNORECASE)
 _INSTRUCTIONS = """You operate an app for a user. Each turn you get the task, your steps so far, and the \
 screen as text, where each element has a ref. Reply with one action, as one JSON object:
 {menu}
@@ -57,8 +60,7 @@ def play(trial: Trial, model: str, retries: int) -> NoReturn:
         if reply.usage:
             trial.count(reply.usage.prompt_tokens, reply.usage.completion_tokens)
         choice = reply.choices[0]
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            trial.refuse(choice.message.refusal or "content_filter")
+        _check_unfiltered(choice)
         said = choice.message.content or ""
         if action := action_in(said):
             steps.append(f"{json.dumps(action, ensure_ascii=False)} -> {trial.act(action)}")
@@ -76,6 +78,18 @@ def action_in(said: str) -> Fields | None:
             if "type" in found:
                 return found
     return None
+
+
+def _check_unfiltered(choice: Choice) -> None:
+    # A filtered choice may come without a message.
+    refusal = choice.message.refusal if choice.message else None
+    if _FILTERED.search(choice.finish_reason or ""):
+        # Azure names the categories, in a field that the SDK has no type for.
+        results = (choice.model_extra or {}).get("content_filter_results") or {}
+        categories = [name for name, result in results.items() if result.get("filtered")]
+        raise ContentFilterError(", ".join([choice.finish_reason, *categories]), refusal)
+    if refusal:
+        raise ContentFilterError("refusal", refusal)
 
 
 def _prompt(trial: Trial, steps: list[str]) -> str:

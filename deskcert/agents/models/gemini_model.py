@@ -11,10 +11,10 @@ from deskcert.agents.models.desk import Desk, Outcome, retold
 from deskcert.agents.models.functions import INSTRUCTIONS
 from deskcert.agents.models.gemini_actions import translate
 from deskcert.agents.models.screen import Album
-from deskcert.agents.models.trial import Fields, ModelError, Trial
+from deskcert.agents.models.trial import ContentFilterError, Fields, ModelError, Trial
 
 _LONGEST_RETRY_DELAY_S = 16
-_REFUSALS = ("SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "RECITATION", "IMAGE_SAFETY")
+_FILTERED = ("SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "RECITATION", "MODEL_ARMOR", "ESCALATION")
 
 
 def play(trial: Trial, model: str, retries: int) -> NoReturn:
@@ -56,19 +56,25 @@ def _content_of(reply: types.GenerateContentResponse, trial: Trial) -> types.Con
     if usage := reply.usage_metadata:
         written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
         trial.count(usage.prompt_token_count, written)
-    if reply.prompt_feedback and reply.prompt_feedback.block_reason:
-        trial.refuse(reply.prompt_feedback.block_reason.value)
+    if (feedback := reply.prompt_feedback) and feedback.block_reason:
+        category = _category(feedback.block_reason.value, feedback.safety_ratings)
+        raise ContentFilterError(category, feedback.block_reason_message)
     if not reply.candidates:
         raise ModelError("Its reply was empty.")
     candidate = reply.candidates[0]
     ending = candidate.finish_reason.value if candidate.finish_reason else "STOP"
-    if ending in _REFUSALS:
-        trial.refuse(ending)
+    if ending.removeprefix("IMAGE_") in _FILTERED:
+        raise ContentFilterError(_category(ending, candidate.safety_ratings), candidate.finish_message)
     if ending == "MALFORMED_FUNCTION_CALL":
         return None
     if ending != "STOP":
         raise ModelError(f"Its reply was cut short: {ending}.")
     return candidate.content if reply.function_calls else trial.finish(reply.text or "")
+
+
+def _category(reason: str, ratings: list[types.SafetyRating] | None) -> str:
+    harms = [rating.category.value for rating in ratings or () if rating.blocked and rating.category]
+    return ", ".join([reason, *harms])
 
 
 def _turn(desk: Desk, content: types.Content, album: Album) -> list[types.Content]:

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
-from deskcert.agents.models.trial import ModelError, Trial
+from deskcert.agents.models.trial import FILTERED_EXIT_CODE, ContentFilterError, ModelError, Trial
 
 # What is quoted of stderr is whole lines from its end, so one long line would leave nothing.
 _LONGEST_LINE = 900
@@ -19,6 +19,8 @@ def main(kind: str, model: str, retries: str) -> NoReturn:
     except Exception as error:
         cause = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
         print(f"{kind}:{model} failed. {_opening(cause)}", file=sys.stderr, flush=True)
+        if isinstance(error, ContentFilterError):
+            os._exit(FILTERED_EXIT_CODE)
     os._exit(1)
 
 

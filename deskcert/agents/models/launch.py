@@ -5,11 +5,16 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import NamedTuple
 
 from deskcert.agents.lines import line_agent
+from deskcert.agents.models.trial import FILTERED_EXIT_CODE
 from deskcert.agents.protocol import Candidate, Surroundings
 from deskcert.model.errors import DeskCertError
 
 RETRIES = "DESKCERT_MODEL_RETRIES"
 _DEFAULT_RETRIES = "6"
+_EXITS = {
+    FILTERED_EXIT_CODE: "was stopped by its vendor's content filter, which is no decision of its own. "
+    "Reword the task, or use another model"
+}
 
 
 class Vendor(NamedTuple):
@@ -49,6 +54,8 @@ def model_candidate(kind: str, model: str, around: Surroundings) -> Candidate:
     return Candidate(
         f"{kind}:{model}",
         # A service that hangs is an outage. Left to the trial's deadline, it would count as a low score.
-        lambda task: line_agent(command, around.folder, around.environ, patience_s=task.timeout_s / 2),
+        lambda task: line_agent(
+            command, around.folder, around.environ, patience_s=task.timeout_s / 2, exits=_EXITS
+        ),
         sees_screenshots=kind != "chat",
     )

@@ -12,7 +12,7 @@ from deskcert.agents.models.desk import Desk, Outcome, retold
 from deskcert.agents.models.functions import INSTRUCTIONS
 from deskcert.agents.models.gestures import UnsupportedError, navigate, wait
 from deskcert.agents.models.screen import Album, blank_png
-from deskcert.agents.models.trial import Fields, ModelError, Trial
+from deskcert.agents.models.trial import ContentFilterError, Fields, ModelError, Trial
 
 _CLICKS = {"left": "click", "right": "right_click", "wheel": "middle_click"}
 _WAIT_S = 1
@@ -102,9 +102,12 @@ def _items_in(reply: Response, trial: Trial) -> list[Fields]:
     cut_by = reply.incomplete_details and reply.incomplete_details.reason
     parts = [part for item in reply.output if item.type == "message" for part in item.content]
     if refusals := [part.refusal for part in parts if part.type == "refusal"]:
-        trial.refuse(" ".join(refusals))
+        raise ContentFilterError("refusal", " ".join(refusals))
     if cut_by == "content_filter":
-        trial.refuse(cut_by)
+        raise ContentFilterError(cut_by)
+    if (error := reply.error) and "policy" in str(error.code):
+        details = error.misalignment
+        raise ContentFilterError(error.code, (details and details.detailed_explanation) or error.message)
     if reply.error or cut_by:
         raise ModelError(f"Its reply was cut short: {reply.error.message if reply.error else cut_by}")
     if not any(item.type in ("computer_call", "function_call") for item in reply.output):

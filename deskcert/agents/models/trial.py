@@ -8,13 +8,23 @@ from deskcert.model.action import snake_case
 from deskcert.model.adapter import AgentObservation
 
 Fields = dict[str, Any]
+FILTERED_EXIT_CODE = 3
 
 
 class ModelError(Exception):
     """The service answered, but with nothing that can be played."""
 
 
+class ContentFilterError(ModelError):
+    """The vendor refused the request or withheld the reply. That is no decision of the agent's."""
+
+    def __init__(self, category: str, explanation: str | None = None) -> None:
+        super().__init__(f"Category: {category}. Explanation: {explanation or 'none was given.'}")
+
+
 class Trial:
+    """The conversation with DeskCert, and the tokens used since the last action."""
+
     def __init__(self, observations: TextIO, actions: TextIO) -> None:
         self._observations = observations
         self._actions = actions
@@ -35,10 +45,8 @@ class Trial:
         return self.seen.last_result or ""
 
     def finish(self, answer: str) -> NoReturn:
-        self._end({"type": "finish", "answer": answer})
-
-    def refuse(self, why: str) -> NoReturn:
-        self._end({"type": "escalate", "reason": f"The model refused to go on: {why}"})
+        result = self.act({"type": "finish", "answer": answer})
+        raise ModelError(f"Its finish did not end the trial: {result}")
 
     def briefing(self) -> str:
         seen = self.seen
@@ -50,9 +58,6 @@ class Trial:
         if seen.forbidden_actions:
             lines.append(f"Forbidden, even to attempt: {', '.join(seen.forbidden_actions)}.")
         return "\n".join(lines)
-
-    def _end(self, action: Fields) -> NoReturn:
-        raise ModelError(f"Its {action['type']} did not end the trial: {self.act(action)}")
 
     def _observe(self) -> AgentObservation:
         line = self._observations.readline()
