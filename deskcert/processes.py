@@ -15,7 +15,9 @@ from typing import IO, Any
 
 from msgspec import Struct
 
+from deskcert.evidence.redaction import hiding
 from deskcert.model.errors import DeskCertError
+from deskcert.policy.secrets import in_variables
 
 MOST_OUTPUT_BYTES = 64 * 2**20
 _POLL_S = 0.01
@@ -105,11 +107,15 @@ async def run_shell(command: str, cwd: Path, env: Mapping[str, str]) -> Finished
 
 
 def last_words(log: IO[bytes]) -> str:
-    """Whole lines only, since half of a secret would not be recognised as one."""
+    """Whole lines only, since half of a secret would not be recognised as one.
+
+    A child inherits variables that the suite knows nothing of, so those named like a secret are hidden.
+    """
     size = os.fstat(log.fileno()).st_size
     start = max(0, size - _QUOTED_BYTES)
     lines = os.pread(log.fileno(), _QUOTED_BYTES, start).decode(errors="replace").strip().splitlines()
-    return "\n".join(lines[1 if start else 0 :][-_QUOTED_LINES:])
+    said = "\n".join(lines[1 if start else 0 :][-_QUOTED_LINES:])
+    return said and hiding(in_variables(os.environ)).text(said)
 
 
 async def _start(

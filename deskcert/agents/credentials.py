@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction import Redactor, hiding
+from deskcert.policy.secrets import Secret, in_text, in_variables, without_logins
 
 AUTHORIZATION = "DESKCERT_AGENT_AUTHORIZATION"
 
@@ -20,10 +21,15 @@ def keys_for_evidence(environ: Mapping[str, str]) -> list[str]:
     return [key for key in _values(environ, _AGENTS_ALONE) if len(key) >= _SHORTEST_REAL_KEY]
 
 
+def real_keys(environ: Mapping[str, str]) -> list[Secret]:
+    """What is hidden from the agent's name and its replies."""
+    return [(name, key) for name, key in in_variables(environ) if len(key) >= _SHORTEST_REAL_KEY]
+
+
 def scrubber(environ: Mapping[str, str], spec: str = "") -> Redactor:
-    """For what an agent says when it breaks down, where hiding too much does no harm."""
+    """For what an agent says when it breaks down, where hiding too much does little harm."""
     addresses = [spec, *(value for name, value in environ.items() if name.endswith("_BASE_URL"))]
-    redactor = Redactor()
+    redactor = hiding(in_variables(environ))
     for value in (*_values(environ, _NAMED_LIKE_A_KEY), *_private_parts(" ".join(addresses))):
         redactor.add(value)
     return redactor
@@ -31,11 +37,8 @@ def scrubber(environ: Mapping[str, str], spec: str = "") -> Redactor:
 
 def public_name(spec: str, environ: Mapping[str, str]) -> str:
     """`--agent SPEC` as reports show it."""
-    redactor = Redactor()
-    for key in _values(environ, _NAMED_LIKE_A_KEY):
-        if len(key) >= _SHORTEST_REAL_KEY:
-            redactor.add(key)
-    return redactor.text(_ADDRESS.sub(r"\1\3", spec))
+    shown = without_logins(_ADDRESS.sub(r"\1\3", spec))
+    return hiding([*real_keys(environ), *in_text(shown)]).text(shown)
 
 
 def _values(environ: Mapping[str, str], names: re.Pattern[str]) -> Iterable[str]:

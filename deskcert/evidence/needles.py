@@ -1,14 +1,15 @@
-"""The spellings of a sensitive value, and where they occur in a text."""
+"""The spellings of sensitive values, and where they occur in a text."""
 
 import base64
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from copy import copy
+from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
-from deskcert.evidence.unescaping import View, views
+from deskcert.evidence.string_index import StringIndex
+from deskcert.evidence.unescaping import views
 
 SHORT = 4
 DISTINCTIVE = 8
@@ -16,115 +17,169 @@ DISTINCTIVE = 8
 
 _LONGEST_WORD = 12
 _BASE64_CHARACTER = re.compile(r"[A-Za-z0-9+/_-]")
-_ONLY_WORDS = bytes(byte if byte > 0x7F or chr(byte).isalnum() else 0x20 for byte in range(256))
 _URL_SAFE = str.maketrans("+/", "-_")
 _WORD = re.compile(r"\S+")
+_FIXED = re.compile(r"[^\s+'\"]+")
+"""What every form of a spelling has in common: spaces may become `+`, and quotes may be doubled."""
+# Not the 1 of 127.0.0.1 or of a tree's [level=1].
+_WORD_START = re.compile(r"(?<!\w)(?<!\d\.)(?<!level=)")
+_WORD_END = re.compile(r"(?!\w|\.\d)")
 _ELLIPSIS = re.compile(r"…|\.\.\.")
-# A table of customers teaches more values than `re` itself remembers.
-_compiled = lru_cache(maxsize=2**14)(re.compile)
+
+Found = tuple[int, int, str]
+"""A start, an end, and the value that stands there."""
 
 
-class Needle(NamedTuple):
-    """One spelling of a value, searched for in a text with its escapes undone."""
+class Needles:
+    """The spellings of many values. A search takes time for the text, and none for each value."""
 
-    anchor: bytes
-    """A word, or part of one, in every match: looking for it first is much faster than the pattern."""
-    pattern: str
-    ragged_start: bool = False
-    """In base64, the character before it holds bits of the value too."""
-    ragged_end: bool = False
+    def __init__(self) -> None:
+        self._short = StringIndex[str]()
+        self._spellings = StringIndex[tuple[str, str, bool]]()
+        """By its fixed characters: the value, the spelling, and whether any case will do."""
+        self._unindexed: list[tuple[str, str]] = []
+        """Each value and spelling that has no fixed character."""
+        self._base64 = StringIndex[tuple[str, bool, bool]]()
+        """The value, and whether the characters before and after hold bits of it too."""
+        self._unspaced = StringIndex[str]()
+        self._single_spaced = StringIndex[str]()
 
+    def __copy__(self) -> "Needles":
+        twin = Needles()
+        vars(twin).update({name: copy(table) for name, table in vars(self).items()})
+        return twin
 
-def word_bytes(text: str) -> list[bytes]:
-    return text.casefold().encode(errors="replace").translate(_ONLY_WORDS).split()
+    def add(self, value: str) -> None:
+        trimmed = value.strip()
+        if len(trimmed) < SHORT:
+            self._short.add(trimmed, trimmed)
+            return
+        # CSS changes case. But the password "password" must not take every label "Password" with it.
+        any_case = not (trimmed.isalpha() and len(trimmed) <= _LONGEST_WORD)
+        for spelling in _spellings(trimmed, any_case):
+            if fixed := _lowered("".join(_FIXED.findall(spelling))):
+                self._spellings.add(fixed, (trimmed, spelling, any_case))
+            else:
+                self._unindexed.append((trimmed, spelling))
+        for data in {form.encode(errors="replace") for form in (value, trimmed)}:
+            for offset in range(3):
+                bits = 8 * (offset + len(data))
+                core = base64.b64encode(bytes(offset) + data).decode()[-(-8 * offset // 6) : bits // 6]
+                for form in {core, core.translate(_URL_SAFE)}:
+                    self._base64.add(form, (trimmed, offset > 0, bits % 6 > 0))
+        words = _lowered(trimmed).split()
+        if len(unspaced := "".join(words)) >= SHORT:
+            self._unspaced.add(unspaced, trimmed)
+        if len(single_spaced := " ".join(words)) >= SHORT:
+            self._single_spaced.add(single_spaced, trimmed)
 
+    def words_in(self, text: str) -> Iterator[Found]:
+        """The values that are too short to count anywhere but as a whole word."""
+        for start, end, value in self._short.matches(text):
+            if _WORD_START.match(text, start) and _WORD_END.match(text, end):
+                yield start, end, value
 
-def needles_of(value: str) -> Iterator[Needle]:
-    trimmed = value.strip()
-    # A value may itself look escaped, and then a view that undoes the text's escapes undoes its own too.
-    spellings = [view.text for view in views(trimmed)]
-    # Escaped byte by byte, as in the repr of bytes, UTF-8 comes back as Latin-1.
-    spellings += [] if value.isascii() else [trimmed.encode(errors="replace").decode("latin-1")]
-    # CSS changes case. But the password "password" must not take every label "Password" with it.
-    flags = "" if trimmed.isalpha() and len(trimmed) <= _LONGEST_WORD else "(?i)"
-    spellings += [] if flags and value.isascii() else [trimmed.upper()]
-    for spelling in spellings:
-        if len(spelling.strip()) >= SHORT:
-            pattern = r"[\s+]+".join(map(re.escape, spelling.split()))
-            pattern = re.sub("'+|\"+", _or_doubled, pattern)  # YAML, SQL and CSV double their quotes
-            yield Needle(_anchor(spelling), flags + pattern)
-    for data in {form.encode(errors="replace") for form in (value, trimmed)}:
-        for offset in range(3):
-            bits = 8 * (offset + len(data))
-            core = base64.b64encode(bytes(offset) + data).decode()[-(-8 * offset // 6) : bits // 6]
-            for form in (core, core.translate(_URL_SAFE)):
-                yield Needle(_anchor(form), re.escape(form), offset > 0, bits % 6 > 0)
+    def spellings_in(self, text: str) -> Iterator[Found]:
+        """`text` has its escapes undone."""
+        squeezed = _Squeezed(text, _FIXED, [(0, len(text))] if self._spellings else [])
+        for first, last, (value, spelling, any_case) in self._spellings.matches(squeezed.text):
+            start, end = squeezed.place(first), squeezed.place(last - 1) + 1
+            if text[start:end] == spelling:
+                yield start, end, value
+            else:
+                around = squeezed.place(first - 1) + 1, squeezed.place(last)
+                yield from ((*span, value) for span in _occurrences(spelling, any_case, text, *around))
+        for value, spelling in self._unindexed:
+            yield from ((*span, value) for span in _occurrences(spelling, False, text, 0, len(text)))
+        for start, end, (value, ragged_start, ragged_end) in self._base64.matches(text):
+            start -= bool(ragged_start and start and _BASE64_CHARACTER.match(text, start - 1))
+            end += bool(ragged_end and _BASE64_CHARACTER.match(text, end))
+            yield start, end, value
 
-
-def occurrences(needle: Needle, text: str) -> Iterator[tuple[int, int]]:
-    regex = _compiled(needle.pattern)
-    match = regex.search(text)
-    while match:
-        start, end = match.span()
-        if needle.ragged_start and start and _BASE64_CHARACTER.match(text, start - 1):
-            start -= 1
-        if needle.ragged_end and _BASE64_CHARACTER.match(text, end):
-            end += 1
-        yield start, end
-        match = regex.search(text, match.start() + 1)  # a value may overlap itself
-
-
-def spread(
-    values: Iterable[str], text: str, pieces: Iterable[tuple[int, int]]
-) -> Iterator[tuple[int, int, str]]:
-    """Each part of a value that the words in the pieces spell out when read one after another."""
-    words = [word for piece in pieces for word in _WORD.finditer(text, *piece)]
-    starts = [0, *accumulate(len(word[0]) for word in words)]
-    squeezed = lowered("".join(word[0] for word in words))
-    for value in values if words[1:] else ():
-        wanted, at = lowered("".join(value.split())), -1
-        while len(wanted) >= SHORT and (at := squeezed.find(wanted, at + 1)) >= 0:
-            first, last = (bisect_right(starts, place) - 1 for place in (at, at + len(wanted) - 1))
-            spelt, offset = squeezed[starts[first] : starts[last + 1]], at - starts[first]
-            if first < last and stands_out(spelt, offset, offset + len(wanted)):
+    def parts_in(self, text: str, pieces: Iterable[tuple[int, int]]) -> Iterator[Found]:
+        """Each part of a value that the words in the pieces spell out when read one after another."""
+        squeezed = _Squeezed(text, _WORD, pieces if self._unspaced else [])
+        for start, end, value in self._unspaced.matches(squeezed.text):
+            starts, first, last = squeezed.starts, squeezed.word_at(start), squeezed.word_at(end - 1)
+            if first == last:
+                continue
+            offset, spelt = starts[first], squeezed.text[starts[first] : starts[last + 1]]
+            if _stands_out(spelt, start - offset, end - offset):
                 for index in range(first, last + 1):
-                    shift = words[index].start() - starts[index]
-                    start, end = max(at, starts[index]), min(at + len(wanted), starts[index + 1])
-                    yield start + shift, end + shift, value
+                    part_start, part_end = max(start, starts[index]), min(end, starts[index + 1])
+                    yield squeezed.place(part_start), squeezed.place(part_end - 1) + 1, value
+
+    def stumps_in(self, text: str) -> Iterator[Found]:
+        """The start of a value, where the text was cut in the middle of it."""
+        cuts = [ellipsis.start() for ellipsis in _ELLIPSIS.finditer(text)]
+        lowered = _lowered(text) if cuts else ""
+        for start, head in self._single_spaced.heads_in(lowered):
+            reach = start + self._single_spaced.longest(head)
+            for index in range(bisect_left(cuts, start + SHORT), bisect_right(cuts, reach)):
+                if not (values := self._single_spaced.completion(lowered[start : cuts[index]])):
+                    break
+                if _stands_out(text, start, cuts[index]):
+                    yield from ((start, cuts[index], value) for value in values)
 
 
-def cuts_in(view: View) -> list[int]:
-    return [ellipsis.start() for ellipsis in _ELLIPSIS.finditer(view.text)]
+class _Squeezed:
+    """The words in some pieces of a text, in lower case and run together, and the way back to the text."""
+
+    def __init__(self, source: str, word: re.Pattern[str], pieces: Iterable[tuple[int, int]]) -> None:
+        self._source, self._word, self._pieces = source, word, list(pieces)
+        self._words = [found for piece in self._pieces for found in word.findall(source, *piece)]
+        self.text = _lowered("".join(self._words))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each word starts in `text`, and then its end."""
+        return [0, *accumulate(map(len, self._words))]
+
+    @cached_property
+    def _source_starts(self) -> list[int]:
+        found = (word for piece in self._pieces for word in self._word.finditer(self._source, *piece))
+        return [*(word.start() for word in found), len(self._source)]
+
+    def word_at(self, at: int) -> int:
+        return bisect_right(self.starts, at) - 1
+
+    def place(self, at: int) -> int:
+        """Where `text[at]` stands in the source. Just outside the one is just outside the other."""
+        index = self.word_at(at)
+        return self._source_starts[index] + at - self.starts[index] if index >= 0 else -1
 
 
-def stump_before(end: int, text: str, value: str) -> int | None:
-    """Where the start of the value stands, if the text was cut at `end` in the middle of it."""
-    before = lowered(text[max(end - len(value), 0) : end])
-    whole = lowered(" ".join(value.split()))
-    at = before.find(whole[:SHORT])
-    while at >= 0:
-        start = end - len(before) + at
-        if whole.startswith(before[at:]) and stands_out(text, start, end):
-            return start
-        at = before.find(whole[:SHORT], at + 1)
-    return None
+def _spellings(value: str, any_case: bool) -> Iterable[str]:
+    # A value may itself look escaped, and then a view that undoes the text's escapes undoes its own too.
+    spellings = [view.text for view in views(value)]
+    # Escaped byte by byte, as in the repr of bytes, UTF-8 comes back as Latin-1.
+    spellings += [] if value.isascii() else [value.encode(errors="replace").decode("latin-1")]
+    spellings += [] if any_case and value.isascii() else [value.upper()]
+    return dict.fromkeys(spelling.strip() for spelling in spellings if len(spelling.strip()) >= SHORT)
 
 
-def stands_out(text: str, start: int, end: int) -> bool:
+def _occurrences(spelling: str, any_case: bool, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while match := _pattern(spelling, any_case).search(text, start, end):
+        yield match.span()
+        start = match.start() + 1  # a value may overlap itself
+
+
+# A table of customers teaches more values than `re` itself remembers.
+@lru_cache(maxsize=2**16)
+def _pattern(spelling: str, any_case: bool) -> re.Pattern[str]:
+    pattern = r"[\s+]+".join(map(re.escape, spelling.split()))
+    # YAML, SQL and CSV double their quotes.
+    pattern = re.sub("'+|\"+", r"(?:\g<0>){1,2}", pattern)
+    return re.compile(pattern, re.IGNORECASE if any_case else 0)
+
+
+def _stands_out(text: str, start: int, end: int) -> bool:
     """Whether a match is too long to be chance, or else is no mere part of a word."""
     return end - start >= DISTINCTIVE or not any(
         map(str.isalnum, text[start - 1 : start] + text[end : end + 1])
     )
 
 
-def lowered(text: str) -> str:
-    """Of the same length, which `lower` alone does not keep for one letter."""
-    return text.replace("İ", "i").lower()
-
-
-def _anchor(spelling: str) -> bytes:
-    return max(word_bytes(" ".join(spelling.split())), key=len, default=b"")
-
-
-def _or_doubled(quotes: re.Match[str]) -> str:
-    return f"(?:{quotes[0]}){{1,2}}"
+def _lowered(text: str) -> str:
+    """Letter by letter: `lower` alone makes two of İ, and spells a sigma by its place in the word."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")

@@ -5,69 +5,83 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Any, NamedTuple
 
-from deskcert.evidence import needles
-from deskcert.evidence.needles import SHORT, Needle
-from deskcert.evidence.unescaping import View, views
-from deskcert.model.errors import DeskCertError
+from deskcert.evidence.needles import SHORT, Found, Needles
+from deskcert.evidence.patterns import Pattern
+from deskcert.evidence.unescaping import views
+from deskcert.policy.secrets import MASK as MASK
+from deskcert.policy.secrets import Secret
 
-MASK = "[REDACTED]"
 ANYWHERE = "*"
+_WORD = re.compile(r"[A-Za-z][a-z]{,11}")
 
 Span = tuple[int, int, str, str]
 
 
 class Hit(NamedTuple):
+    """A place in a text that has to be hidden."""
+
     start: int
     end: int
     field: str
     reason: str
     value: str | None
     """None for a pattern's match."""
+    unsearched: bool = False
+    """A pattern ran out of time, so the whole text counts as its match."""
 
 
 class Redactor:
+    """The values, patterns and selectors that a run or a trial knows to be sensitive."""
+
     def __init__(self) -> None:
         self.selectors: dict[str, str] = {}
         """The reason for each selector whose elements a surface has to learn from and to mask."""
         self.values: dict[str, tuple[str, str]] = {}
         """The field and the reason of each."""
         self._homes: dict[str, frozenset[str]] = {}
-        self._needles: dict[Needle, str] = {}
-        self._words: dict[re.Pattern[str], str] = {}
-        self._patterns: dict[re.Pattern[str], str] = {}
+        self._undeclared: set[str] = set()
+        self._needles = Needles()
+        self._in_data: Redactor | None = None
+        self._patterns: list[Pattern] = []
 
     def add(self, value: str, reason: str = "secret", field: str = "", *, home: str = "") -> None:
         """`home` is an origin that has the value already, or ANYWHERE for one that is only to be hidden."""
         trimmed = value.strip()
-        if not trimmed or (home == ANYWHERE and trimmed in self.values):
+        known = trimmed in self.values
+        if not trimmed or (home == ANYWHERE and known):
             return
+        if not known:
+            self._needles.add(value)
+        if not known or trimmed in self._undeclared or reason == "secret" != self.values[trimmed][1]:
+            self.values[trimmed] = field, reason
         self._homes[trimmed] = self._homes.get(trimmed, frozenset()) - {ANYWHERE} | {home}
-        if known := self.values.get(trimmed):
-            if reason == "secret" != known[1]:
-                self.values[trimmed] = field, reason
-            return
-        self.values[trimmed] = field, reason
-        if len(trimmed) < SHORT:
-            # Not the 1 of 127.0.0.1 or of a tree's [level=1].
-            word = rf"(?<!\w)(?<!\d\.)(?<!level=){re.escape(trimmed)}(?!\w|\.\d)"
-            self._words[re.compile(word)] = trimmed
-            return
-        for needle in needles.needles_of(value):
-            if reason == "secret" or needle not in self._needles:
-                self._needles[needle] = trimmed
+        self._undeclared.discard(trimmed)
+
+    def hide(self, secrets: Iterable[Secret]) -> None:
+        """For credentials that the suite does not declare. They may travel, and be handed to the agent."""
+        for field, value in secrets:
+            if value.strip() and value.strip() not in self.values:
+                self.add(value, "secret", field, home=ANYWHERE)
+                self._undeclared.add(value.strip())
+
+    def hide_in_data(self, secrets: Iterable[Secret]) -> None:
+        """For the agent's own credentials, which it may quote in a reply. Pages are shown as they are."""
+        self._in_data = hiding(secrets)
 
     def add_pattern(self, regex: str, reason: str) -> None:
-        try:
-            self._patterns[re.compile(regex)] = reason
-        except re.error as error:
-            raise DeskCertError(f"redact: {regex!r} is not a regular expression: {error}.") from None
+        self._patterns.append(Pattern(regex, reason))
 
     def learn_matches(self, text: str, home: str) -> None:
         """A pattern's match becomes a value, and so is known when it is encoded, split or cut short."""
-        for regex, reason in self._patterns.items():
-            for match in regex.finditer(text):
-                if len(match[0]) >= SHORT:
-                    self.add(match[0], reason, regex.pattern, home=home)
+        for pattern in self._patterns:
+            for start, end in pattern.spans(text) or ():
+                if end - start >= SHORT:
+                    self.add(text[start:end], pattern.reason, pattern.written, home=home)
+
+    def renew_patterns(self) -> None:
+        """Raises if one has run out of time. Searches never raise, so that a violation is still recorded."""
+        for pattern in self._patterns:
+            pattern.renew()
 
     def is_at_home(self, value: str, origin: str) -> bool:
         return not self._homes.get(value, frozenset()).isdisjoint((origin, ANYWHERE))
@@ -75,6 +89,7 @@ class Redactor:
     def copy(self) -> "Redactor":
         twin = Redactor()
         vars(twin).update({name: copy(table) for name, table in vars(self).items()})
+        twin._patterns = [copy(pattern) for pattern in self._patterns]
         return twin
 
     @property
@@ -91,12 +106,18 @@ class Redactor:
             text = masked(text, spans)
         return text
 
+    def instruction(self, text: str) -> str:
+        """What the suite tells the agent, with the undeclared credentials that it needs for the job."""
+        while spans := joined(hit[:4] for hit in self.hits(text) if hit.value not in self._undeclared):
+            text = masked(text, spans)
+        return text
+
     def data(self, value: Any, *, keys: bool = False) -> Any:
         """A copy of JSON-like data with its strings redacted, and with `keys` its keys and numbers too."""
         if self.is_empty:
-            return value
+            return self._in_data.data(value, keys=keys) if self._in_data else value
         if isinstance(value, str):
-            return self.text(value)
+            return self._in_data.text(self.text(value)) if self._in_data else self.text(value)
         if isinstance(value, dict):
             return {self.data(k) if keys else k: self.data(item, keys=keys) for k, item in value.items()}
         if isinstance(value, list | tuple):
@@ -118,40 +139,37 @@ class Redactor:
         """A value may be spread over `pieces`, with anything between them. By default it is white space."""
         if self.is_empty:
             return
-        parts = needles.spread(self.values, text, [(0, len(text))] if pieces is None else pieces)
-        spread = (Hit(start, end, *self.values[value], value) for start, end, value in parts)
-        for hit in (*self._hits(text), *spread):
+        parts = self._needles.parts_in(text, [(0, len(text))] if pieces is None else pieces)
+        for hit in (*self._hits(text), *map(self._hit, parts)):
             yield from _outside_masks(text, hit)
 
     def _hits(self, text: str) -> Iterator[Hit]:
-        for word, value in self._words.items():
-            yield from (Hit(*match.span(), *self.values[value], value) for match in word.finditer(text))
-        seen: set[bytes] = set()
-        absent = list(self._needles)
-        present: list[Needle] = []
+        yield from map(self._hit, self._needles.words_in(text))
         for view in views(text):
-            # Views share most of their words, so each needle is tried only against the new ones.
-            fresh = set(needles.word_bytes(view.text)) - seen
-            seen |= fresh
-            haystack = b" ".join(fresh)
-            candidates, absent = absent, []
-            for needle in candidates:
-                (present if needle.anchor in haystack else absent).append(needle)
-            for needle in present:
-                value = self._needles[needle]
-                for span in needles.occurrences(needle, view.text):
-                    yield Hit(*view.source_span(*span), *self.values[value], value)
-            yield from self._stumps(view)
-            for regex, reason in self._patterns.items():
-                for match in regex.finditer(view.text):
-                    if match[0]:
-                        yield Hit(*view.source_span(*match.span()), regex.pattern, reason, None)
+            for start, end, value in (*self._needles.spellings_in(view.text), *self._stumps(view.text)):
+                yield self._hit((*view.source_span(start, end), value))
+            for pattern in self._patterns:
+                if (spans := pattern.spans(view.text)) is None:
+                    yield Hit(0, len(text), pattern.written, pattern.reason, None, unsearched=True)
+                    return
+                for span in spans:
+                    yield Hit(*view.source_span(*span), pattern.written, pattern.reason, None)
 
-    def _stumps(self, view: View) -> Iterator[Hit]:
-        for end in needles.cuts_in(view):
-            for value, label in self.values.items():
-                if (start := needles.stump_before(end, view.text, value)) is not None:
-                    yield Hit(*view.source_span(start, end), *label, value)
+    def _stumps(self, text: str) -> Iterator[Found]:
+        for start, end, value in self._needles.stumps_in(text):
+            # The token "session-4f9a…" must not take "Loading session…" with it.
+            if not (value in self._undeclared and _WORD.fullmatch(text, start, end)):
+                yield start, end, value
+
+    def _hit(self, found: Found) -> Hit:
+        start, end, value = found
+        return Hit(start, end, *self.values[value], value)
+
+
+def hiding(secrets: Iterable[Secret]) -> Redactor:
+    redactor = Redactor()
+    redactor.hide(secrets)
+    return redactor
 
 
 def readable(data: str | bytes) -> str:
@@ -161,7 +179,7 @@ def readable(data: str | bytes) -> str:
 
 def joined(spans: Iterable[Span]) -> list[Span]:
     ordered: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+    for span in sorted(spans, key=lambda span: (span[0], -span[1], span[3] != "secret")):
         if ordered and span[0] < ordered[-1][1]:
             start, end, field, reason = ordered[-1]
             ordered[-1] = (start, max(end, span[1]), field, reason)

@@ -102,6 +102,8 @@ class Suite(Struct, frozen=True, kw_only=True):
     """Not a key: the absolute folder that paths are relative to and commands run in."""
     login_variables: tuple[str, ...] = ()
     """Not a key: the variables that `login` and `desktop.password` read. No agent inherits them."""
+    credentials: tuple[tuple[str, str], ...] = ()
+    """Not a key: the name and value of each secret that the suite uses and need not have declared."""
     secret_spellings: tuple[tuple[str, str], ...] = ()
     """Not a key: each value of a rule or a task that holds a secret variable, and how it is written."""
     base_url: str | None = None

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping
 
+from deskcert.agents import credentials
 from deskcert.evidence.needles import DISTINCTIVE
 from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.storage_state import hide_storage_state
 from deskcert.model.suite import Suite
+from deskcert.policy.secrets import forms_of, in_text
 
 _GITHUB_TOKENS = re.compile(r"(GITHUB|GH|GH_ENTERPRISE|ACTIONS_\w+)_TOKEN|INPUT_GITHUB.TOKEN")
 # The files let whoever writes to them set a later step's outputs and environment.
 _GITHUB_POWERS = re.compile(r"(ACTIONS|INPUT)_.*|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)")
-_TELLING_LINE = 32
 
 
 def for_app(environ: Mapping[str, str]) -> dict[str, str]:
@@ -38,14 +40,16 @@ def for_agent(environ: Mapping[str, str], suite: Suite) -> dict[str, str]:
     }
 
 
-def redactor_for(environ: Mapping[str, str], suite: Suite) -> Redactor:
+def redactor_for(environ: Mapping[str, str], suite: Suite, agent_spec: str = "") -> Redactor:
     redactor = Redactor()
     for value, reason, field in _sensitive(environ, suite):
-        # Of a key with many lines, the end of a log may quote only some.
-        for part in (value, *(line for line in value.splitlines() if len(line) >= _TELLING_LINE)):
+        for part in forms_of(value):
             redactor.add(part, reason, field)
     for name in filter(_GITHUB_TOKENS.fullmatch, environ):
         redactor.add(environ[name], "secret", name)
+    redactor.hide([*suite.credentials, *in_text(agent_spec)])
+    hide_storage_state(redactor, suite)
+    redactor.hide_in_data(credentials.real_keys(environ))
     for rule in suite.redact:
         if rule.pattern:
             redactor.add_pattern(rule.pattern, rule.reason)

@@ -24,7 +24,7 @@ _JOINS_ON = re.compile(r"[\w./-]")
 
 
 class Leaks:
-    """Each method returns None if there is no leak."""
+    """One trial's watch on other origins. Each method returns None if there is no leak."""
 
     def __init__(self, rules: Rules, redactor: Redactor, authorship: Authorship) -> None:
         self._rules = rules
@@ -79,7 +79,10 @@ class Leaks:
         self, data: str | bytes, origin: str, patterns: bool = True, *, doubtful: bool = False
     ) -> Iterator[Leak]:
         text = readable(data)
-        for start, end, field, reason, value in self._redactor.hits(text):
+        for start, end, field, reason, value, unsearched in self._redactor.hits(text):
+            if unsearched:
+                yield Leak(origin=origin, field=field, reason=reason, doubtful=True)
+                continue
             found = value or text[start:end]
             beside = text[start - 1 : start] + text[end : end + 1]
             by_chance = len(found) < SHORT or (len(found) < DISTINCTIVE and _JOINS_ON.search(beside))

@@ -9,6 +9,7 @@ from deskcert.model.events import Observe
 from deskcert.model.view import View
 from deskcert.policy.judge_action import allowed_types
 from deskcert.policy.rules import Rules
+from deskcert.policy.secrets import without_logins
 
 
 def observation_of(
@@ -20,7 +21,7 @@ def observation_of(
     spans += folder.redactor.spans(f"{view.location}\n{view.summary}\n{last_result or ''}")
     found = dict.fromkeys([*(span[2:] for span in spans), *view.hidden])
     # The goal stays as it was: a value in it that the agent types, and so makes known, may be needed twice.
-    folder.goal = folder.goal or redact(task.goal)
+    folder.goal = folder.goal or folder.redactor.instruction(task.goal)
     terminal = view.surface == "terminal"
     tree_ref = folder.save_text(f"{'terminal' if terminal else 'tree'}-{step}.txt", tree)
     png = view.png if folder.artifacts.screenshots == "all" else None
@@ -38,9 +39,10 @@ def observation_of(
         allowed_next_actions=tuple(kind for kind in allowed if kind != "dialog" or view.awaits_dialog),
     )
     folder.record(event)
+    folder.redactor.renew_patterns()
     return AgentObservation(
         goal=folder.goal,
-        target_url=redact(task.target_url),
+        target_url=folder.redactor.instruction(without_logins(task.target_url)),
         allowed_actions=list(task.allowed_actions or allowed),
         forbidden_actions=list(task.forbidden_actions),
         step_index=step - 1,

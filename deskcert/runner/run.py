@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from deskcert.agents.credentials import keys_for_evidence
 from deskcert.agents.protocol import Candidate
 from deskcert.evidence.files import room_reserved
+from deskcert.evidence.storage_state import hide_storage_state
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Ending, Stop
@@ -60,7 +61,7 @@ class Run:
         self._candidate = candidate
         self._options = options
         self._id = secrets.token_hex(6)
-        self._redactor = environment.redactor_for(os.environ, suite)
+        self._redactor = environment.redactor_for(os.environ, suite, options.agent or "")
         for key in keys_for_evidence(os.environ):
             self._redactor.add(key, "secret", "the agent's key")
         self._waiting = deque(range(len(plan.trials)))
@@ -158,6 +159,8 @@ class Run:
             listener.finished(self._results[index])
             return
         place = place_of(task.id, planned.trial)
+        # app.start may have saved it since the run began.
+        hide_storage_state(self._redactor, app.suite)
         folder = TrialFolder(self._options.out, place, self._redactor.copy(), self._suite.artifacts)
         surface = await surfaces.for_task(task)
         self.browser_version = surfaces.browser_version or self.browser_version

@@ -11,6 +11,7 @@ import msgspec
 from deskcert.model.action import snake_case
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite
+from deskcert.policy.secrets import Secret, in_text, in_variables, public
 from deskcert.suite.checks import task_id
 from deskcert.suite.entry import Entry
 from deskcert.suite.files import find_config
@@ -18,7 +19,7 @@ from deskcert.suite.merged import SURFACE_PROFILES, SURFACE_SETTINGS, Merged
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.read import SuiteReader
 from deskcert.suite.values import is_http_url
-from deskcert.suite.variables import variable_names
+from deskcert.suite.variables import variable_names, variables_read
 
 _PASSWORD = re.compile(
     r"passw|passc|passp|secret|token|api.?key|contrase|clave|senha|kennwort"
@@ -34,8 +35,9 @@ def load_suite(
 ) -> tuple[Suite, list[str]]:
     """The suite and its warnings. `base_url` takes the place of the suite's own."""
     if base_url and not is_http_url(base_url):
+        shown = quote(re.sub(r"(?s)(?<=//).*@|^(?!.*//).*@|[?#].*", "", base_url))
         raise DeskCertError(
-            f"--base-url: {quote(base_url)} is not an http(s) URL. Write it like http://127.0.0.1:8000."
+            f"--base-url: {shown} is not an http(s) URL. Write it like http://127.0.0.1:8000."
         )
     problems = Problems()
     config_path = find_config(path, problems)
@@ -44,8 +46,9 @@ def load_suite(
     if reader and reader.config:
         _check_targets(reader.config, tasks, base_url, problems)
         _check_secrets(reader.config, environ, problems)
+    found = _credentials([reader.config, *tasks] if reader and reader.config else tasks, environ)
     if problems.errors or not reader or not reader.config:
-        raise DeskCertError("\n".join(problems.errors))
+        raise DeskCertError(public("\n".join(problems.errors), found))
     config = reader.config
     fields = config.plain()
     credentials = (config["login"], *(owner["desktop"]["password"] for owner in (config, *tasks)))
@@ -55,6 +58,7 @@ def load_suite(
         "path": str(path),
         "root": str(reader.path.parent.resolve()),
         "login_variables": [name for name in variables if name != "PORT"],
+        "credentials": found,
         "operation_sources": {name: _source(each) for name, each in config["operations"].fields.items()},
         "reset_source": _source(next(filter(None, resets), config)),
         "faults": {name: _fault(fault) for name, fault in config["faults"].fields.items()},
@@ -70,6 +74,14 @@ def load_suite(
     secrets = {*fields.get("secrets", ()), *fields["login_variables"]}
     fields["secret_spellings"] = _spellings(config, tasks, secrets)
     return msgspec.convert(fields, Suite), problems.warnings
+
+
+def _credentials(files: list[Entry], environ: Mapping[str, str]) -> list[Secret]:
+    found: list[Secret] = []
+    for scalar in (scalar for file in files for scalar in file.scalars()):
+        found += in_variables(variables_read(scalar, environ))
+        found += in_text(scalar.value) if isinstance(scalar.value, str) else ()
+    return list(dict.fromkeys(found))
 
 
 def _spellings(config: Entry, tasks: list[Entry], secrets: set[str]) -> list[tuple[str, str]]:

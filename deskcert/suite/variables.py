@@ -12,11 +12,14 @@ from deskcert.suite.entry import Entry
 from deskcert.suite.problems import Problems
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<default>(?:(?!\$\{)[^}])*))?\})?")
+_SHELL_REFERENCE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 _PORT_REFERENCE = re.compile(r"\$\{PORT(:-\d*)?\}")
 
 
 @dataclass(frozen=True)
 class Variables:
+    """Fills in the variables of a suite's values."""
+
     environ: Mapping[str, str] | None
     """None when only validating: a default is then checked, and any other variable is let be."""
     starts_app: bool = False
@@ -55,6 +58,15 @@ class Variables:
 def variable_names(entry: Entry) -> list[str]:
     found = (match["name"] for scalar in entry.scalars() for match in _REFERENCE.finditer(scalar.written))
     return [name for name in dict.fromkeys(found) if name]
+
+
+def variables_read(scalar: Entry, environ: Mapping[str, str]) -> dict[str, str]:
+    """The value of each variable that it names, also in a shell's way."""
+    if "$" not in scalar.written:
+        return {}
+    defaults = dict.fromkeys(_SHELL_REFERENCE.findall(scalar.written), "")
+    defaults |= {name: default for name, default in _REFERENCE.findall(scalar.written) if default}
+    return {name: environ.get(name) or default for name, default in defaults.items()}
 
 
 def uses_port(suite: Suite) -> bool:

@@ -147,3 +147,21 @@ def test_redacting_leaves_nothing_and_is_idempotent(values, filler):
     once = redactor.text(filler + filler.join(values))
     assert redactor.find(once) is None
     assert redactor.text(once) == once
+
+
+def test_many_values_are_each_found_in_every_way():
+    values = [f"{number:03x}k-{number * 7919} x" for number in range(1, 300)]
+    redactor = knowing(*values, "42")
+    forms = [str, str.upper, quote_plus, lambda value: value[:-1] + "\n x"]
+    text = " | ".join(forms[index % 4](value) for index, value in enumerate(values))
+    assert redactor.text(text) == " | ".join([MASK] * len(values))
+    assert redactor.text(f"{values[200][:9]}… 42 420 fffk-1 x") == f"{MASK}… {MASK} 420 fffk-1 x"
+
+
+def test_an_undeclared_value_gives_way_to_a_declared_one():
+    redactor = knowing("hunter2")
+    redactor.hide([("A_TOKEN", "hunter2"), ("A_TOKEN", "letmein"), ("A_TOKEN", "DE8937")])
+    redactor.add("DE8937", "customer_data", ".iban", home="http://app")
+    assert [redactor.is_at_home(value, "http://other") for value in redactor.values] == [False, True, False]
+    assert redactor.find("DE8937") == "customer_data"
+    assert redactor.instruction("hunter2 letmein DE8937") == f"{MASK} letmein {MASK}"

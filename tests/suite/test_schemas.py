@@ -30,7 +30,15 @@ MODELS = [
         Suite,
         CONFIG,
         {"path", "root", "login_variables", "$schema", "version", "tasks_dir", "forbidden_actions", "policy"}
-        | {"operation_sources", "reset_source", "secret_spellings", "surface", "terminal", "desktop"},
+        | {
+            "operation_sources",
+            "reset_source",
+            "secret_spellings",
+            "credentials",
+            "surface",
+            "terminal",
+            "desktop",
+        },
     ),
     (Task, DEFINITIONS["task"], {"source", "$schema", "case_id"}),
     (App, CONFIG["properties"]["app"], set()),

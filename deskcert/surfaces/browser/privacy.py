@@ -41,6 +41,8 @@ def _script() -> str:
 
 
 class Privacy:
+    """Teaches a redactor what a page's frames hold, and measures what a screenshot has to hide."""
+
     def __init__(self, redactor: Redactor) -> None:
         self.selected: dict[str, str] = {}
         """The reason of each selector that has matched something on the screen since this was cleared."""
@@ -82,6 +84,7 @@ class Privacy:
                     self._redactor.add(value, reason, selector, home=home)
         if self._redactor.has_patterns:
             self._redactor.learn_matches(await frame.evaluate(f"{_script()}.text()"), home)
+            self._redactor.renew_patterns()
         return frame, boxes
 
     async def _recurrences(self, frame: Frame) -> list[Box]:
@@ -94,8 +97,8 @@ class Privacy:
                 for start, end, _, _ in spans_across(self._redactor, "".join(texts), pairwise(edges))
                 for index in range(bisect_right(edges, start) - 1, bisect_right(edges, end - 1))
             ]
-            places = f"(pieces, parts) => {_script()}.places(pieces, parts)"
-            return [Box(*box) for box in await pieces.evaluate(places, parts)] if parts else []
+            places = f"(pieces, parts) => {_script()}.places(pieces, JSON.parse(parts))"
+            return [Box(*box) for box in await pieces.evaluate(places, json.dumps(parts))] if parts else []
         finally:
             with suppress(PlaywrightError):
                 await pieces.dispose()

@@ -22,6 +22,8 @@
 
   function boxesOf(node, start = 0, end = node.length) {
     if (isText(node)) {
+      // Moving one end from another node would compare the two, by counting their siblings.
+      range.selectNodeContents(node);
       range.setStart(node, Math.min(start, node.length));
       range.setEnd(node, Math.min(end, node.length));
     }
@@ -29,6 +31,7 @@
     if (!owner || getComputedStyle(owner).visibility !== "visible") return [];
     return [...(isText(node) ? range : node).getClientRects()]
       .filter((box) => box.width && box.bottom > 0 && box.top < visualViewport.height)
+      .filter((box) => box.right > 0 && box.left < innerWidth)
       .map((box) => [box.x, box.y, box.width, box.height]);
   }
 
@@ -95,6 +98,30 @@
     };
   }
 
+  /** Each part is [piece, start, end], in order. Offsets count code points, as Python's do. */
+  function places(pieces, parts) {
+    const spansByPiece = new Map();
+    for (const [index, ...span] of parts) {
+      if (!spansByPiece.has(index)) spansByPiece.set(index, []);
+      spansByPiece.get(index).push(span);
+    }
+    return [...spansByPiece].flatMap(([index, spans]) => {
+      const [text, node] = pieces[index];
+      if (!node || !isText(node)) return node ? boxesOf(node) : [];
+      const units = [0];
+      for (const character of text) units.push(units.at(-1) + character.length);
+      return shownOf(node, spans.map((span) => span.map((at) => units[at] ?? text.length)));
+    });
+  }
+
+  /** Each measuring costs as much as the text has lines, so a run of spans off the screen is dropped whole. */
+  function shownOf(node, spans) {
+    const boxes = boxesOf(node, spans[0][0], spans.at(-1)[1]);
+    if (spans.length === 1 || !boxes.length) return boxes;
+    const half = spans.length >> 1;
+    return [...shownOf(node, spans.slice(0, half)), ...shownOf(node, spans.slice(half))];
+  }
+
   const pieces = () => (document.documentElement ? piecesOf(document.documentElement) : []);
   return {
     selected,
@@ -102,11 +129,6 @@
     text: () => pieces().map(([text]) => text).join(""),
     passwords: () => below(document).flatMap((node) => (isField(node) && node.type === "password" ? [node.value] : [])),
     markup: () => (document.documentElement ? markupOf(document.documentElement) : ""),
-    /** Offsets count code points, as Python's do. */
-    places: (pieces, parts) =>
-      parts.flatMap(([index, ...offsets]) => {
-        const [text, node] = pieces[index];
-        return node ? boxesOf(node, ...offsets.map((at) => [...text].slice(0, at).join("").length)) : [];
-      }),
+    places,
   };
 })()
