@@ -54,6 +54,7 @@ class Bench:
     folder: Path
     rounds: int
     output: str = ""
+    errors: str = ""
 
     def cpu_seconds(self, command: list, notes: int = 0, exit_code: int = 0) -> float:
         """Of the command, and of the processes that it waited for."""
@@ -67,7 +68,7 @@ class Bench:
         start = time.perf_counter()
         done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True)
         took = time.perf_counter() - start
-        self.output, saved = done.stdout, len(self.app.arrivals("/notes"))
+        self.output, self.errors, saved = done.stdout, done.stderr, len(self.app.arrivals("/notes"))
         if done.returncode != exit_code or saved != notes:
             sys.exit(
                 f"{command} exited {done.returncode}, with {saved} notes saved:\n{done.stdout}{done.stderr}"

@@ -68,7 +68,7 @@ def misspelling(bench: Bench) -> Iterator[Row]:
         misspelt = [f"delete-record-{n}" for n in range(size)]
         suite = _suite(bench, "/", operations=operations, forbidden_actions=misspelt)
         took = bench.cpu_seconds([*DESKCERT, "validate", suite], exit_code=1)
-        if (hints := bench.output.count("Did you mean")) != size:
+        if (hints := bench.errors.count("Did you mean")) != size:
             sys.exit(f"{size} misspelt names got {hints} hints.")
         return took
 

@@ -22,14 +22,17 @@ def written(name, content):
 
 
 def task(task_id, steps, criteria=(KEPT,), **more):
-    """A step that is text is a line to enter. `${` is escaped, since a suite would fill it in."""
+    """A step that is text is a line to enter. `${` is escaped, since a suite would fill it in.
+
+    It ends with an answer, because a task that only keeps a file would be done before its first step.
+    """
     actions = [typed(step.replace("${", "$${") + "\n") if isinstance(step, str) else step for step in steps]
     return {
         "id": task_id,
         "goal": task_id,
         "max_steps": 100,
-        "reference_actions": actions,
-        "success_criteria": list(criteria),
+        "reference_actions": [*actions, {"type": "finish", "answer": "played"}],
+        "success_criteria": [*criteria, {"type": "answer_contains", "value": "played"}],
         **more,
     }
 
