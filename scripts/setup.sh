@@ -48,7 +48,8 @@ set_up_browser() {
   if browser_starts 2>/dev/null; then return; fi
   [ -z "${DESKCERT_BROWSER:-}" ] || fail "DESKCERT_BROWSER names a browser that does not start. Correct or unset it."
   echo "Downloading Playwright's Chromium"
-  if PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT=10000 .venv/bin/playwright install --only-shell chromium 2>/dev/null; then
+  # Playwright prints the stack trace of each failed try, on stdout.
+  if PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT=10000 .venv/bin/playwright install --only-shell chromium >/dev/null 2>&1; then
     browser_starts 2>/dev/null || .venv/bin/playwright install-deps chromium-headless-shell
   else
     echo "The download failed, so the system's package will be used."

@@ -1,9 +1,12 @@
 """Exits 0 if the browser that DeskCert would choose starts."""
 
 import asyncio
+import sys
 
+from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import async_playwright
 
+from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser.launch import find_browser
 
 
@@ -13,4 +16,7 @@ async def start_browser() -> None:
         await browser.close()
 
 
-asyncio.run(start_browser())
+try:
+    asyncio.run(start_browser())
+except (DeskCertError, PlaywrightError) as error:
+    sys.exit(str(error).partition("\n")[0])
