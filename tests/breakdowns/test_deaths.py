@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.breakdowns.watched import Watched, played
+from tests.support.cli import environment
 from tests.support.server import Server
 from tests.support.steps import click
 
@@ -24,7 +25,12 @@ PAGE = "<h1>Customers</h1><button id=remove>Delete customer</button><a href=inde
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def temporary(tmp_path_factory):
+    return tmp_path_factory.mktemp("tmp")
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, temporary):
     """Each dies while the agent thinks. The agent then finishes, on a page that met the criteria."""
     watched = Watched(tmp_path_factory.mktemp("deaths"))
     (watched.folder / "index.html").write_text(PAGE)
@@ -34,7 +40,8 @@ def run(tmp_path_factory):
             steps = [*[click("#remove")] * (part == "browser"), {"ask": watched.cue(cues, part)}]
             tasks += [played(part, "/", steps, [NO_ERROR]), played(f"after-{part}")]
         run = watched.run(
-            {"base_url": "http://127.0.0.1:${PORT}", "app": {"start": SERVE}, "workers": 1, "tasks": tasks}
+            {"base_url": "http://127.0.0.1:${PORT}", "app": {"start": SERVE}, "workers": 1, "tasks": tasks},
+            env=environment({"TMPDIR": str(temporary)}),
         )
     assert watched.signalled == list(CAUSES), run.output
     return run
@@ -50,6 +57,10 @@ def test_the_trial_is_an_error_that_names_the_cause(run, part):
 @pytest.mark.parametrize("part", CAUSES)
 def test_the_next_trial_is_completed(run, part):
     assert run.result(f"after-{part}")["completed"], run.output
+
+
+def test_no_death_leaves_temporary_files(run, temporary):
+    assert list(temporary.iterdir()) == []
 
 
 def test_a_death_erases_no_violation(run):

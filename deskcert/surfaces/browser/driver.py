@@ -7,20 +7,28 @@ from typing import Self
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Playwright, async_playwright
 
+from deskcert.surfaces.browser.temporary_files import TemporaryFiles
+
 _STOP_S = 10
 
 
 class Driver:
+    """Playwright's process, which is started again if it dies."""
+
     def __init__(self) -> None:
+        self.files = TemporaryFiles()
         self._starting: asyncio.Task[Playwright] | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if self._starting:
-            with suppress(TimeoutError):
-                await asyncio.wait_for((await self._starting).stop(), _STOP_S)
+        try:
+            if self._starting:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for((await self._starting).stop(), _STOP_S)
+        finally:
+            self.files.remove()
 
     async def playwright(self) -> Playwright:
         self._starting = self._starting or asyncio.ensure_future(async_playwright().start())

@@ -79,6 +79,8 @@ def browser_flags(proxy: Proxy) -> list[str]:
     return [
         f"--ignore-certificate-errors-spki-list={proxy.spki}",
         "--disable-quic",
+        # Only with this does Chromium tell where its profile is.
+        "--enable-automation",
         # The headless shell reads the first spelling, and the full browser the second.
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -101,6 +103,7 @@ async def launch_browser(
     headed: bool,
     env: Mapping[str, str],
     flags: tuple[str, ...] = (),
+    artifacts: Path | None = None,
 ) -> Browser:
     try:
         return await playwright.chromium.launch(
@@ -109,6 +112,7 @@ async def launch_browser(
             proxy=proxy_settings(proxy),
             args=[*browser_flags(proxy), *flags],
             env=dict(env),
+            artifacts_dir=artifacts,
             # DeskCert closes the browser itself, after it has recorded what the pages send last.
             handle_sigint=False,
             handle_sigterm=False,

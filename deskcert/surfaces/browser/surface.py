@@ -1,12 +1,13 @@
 """A worker's browser and proxy, which give each trial a fresh session."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from playwright.async_api import Browser, BrowserContext, ViewportSize
+from playwright.async_api import Browser, BrowserContext, StorageState, ViewportSize
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
@@ -26,6 +27,8 @@ _CLOSE_S = 5
 
 
 class BrowserSurface:
+    """A worker's browser, which is replaced when it fails."""
+
     session_type = BrowserSession
     flags: tuple[str, ...] = ()
     prepares_ahead = True
@@ -52,7 +55,10 @@ class BrowserSurface:
         """One trial's crash is not the next one's."""
         if not (self._browser and self._browser.is_connected()):
             playwright = await (self._driver.revived() if self.version else self._driver.playwright())
-            self._browser = await self._launch(playwright, flags=self.flags)
+            self._browser = await self._launch(
+                playwright, flags=self.flags, artifacts=self._driver.files.artifacts()
+            )
+            await self._driver.files.track_profile(self._browser)
             self.version = f"Chromium {self._browser.version}"
         return self._browser
 
@@ -69,7 +75,7 @@ class BrowserSurface:
         saved = suite.login and suite.login.storage_state
         storage_state = Path(suite.root, saved) if saved else None
         try:
-            context = await self._context(storage_state)
+            context = await self._context(json.loads(storage_state.read_bytes()) if storage_state else None)
         except (OSError, ValueError, PlaywrightError) as error:
             if not storage_state:
                 raise DeskCertError(f"The browser failed: {error}") from None
@@ -102,7 +108,7 @@ class BrowserSurface:
                 self._proxy.gate = None
                 await self._proxy.cut()
 
-    async def _context(self, storage_state: Path | None) -> BrowserContext:
+    async def _context(self, storage_state: StorageState | None) -> BrowserContext:
         """A browser that has died or frozen since the last trial shows it only now, and is replaced."""
 
         async def opened() -> BrowserContext:
