@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from deskcert.model.criteria import FileDownloaded
 from deskcert.model.events import SavedFile
+from deskcert.surfaces.download import Download
 from deskcert.surfaces.protocol import Transfer
 
 _FRAMES = {
@@ -22,7 +23,7 @@ _FRAMES = {
 
 
 def download_shortfall(wanted: FileDownloaded, transfers: Sequence[Transfer]) -> str | None:
-    faults = [_fault(wanted, download) for download in transfers if download.direction == "download"]
+    faults = [_fault(wanted, download) for download in transfers if isinstance(download, Download)]
     return None if None in faults else "; ".join(map(str, faults[-3:])) or "nothing was downloaded"
 
 
@@ -34,9 +35,9 @@ def described(transfer: Transfer) -> SavedFile:
     return SavedFile(name=transfer.name, direction=transfer.direction, size=size, type=kind, sha256=digest)
 
 
-def _fault(wanted: FileDownloaded, download: Transfer) -> str | None:
-    name = download.name
-    if wanted.name and not any(fnmatchcase(known, wanted.name) for known in (name, name.rpartition("/")[2])):
+def _fault(wanted: FileDownloaded, download: Download) -> str | None:
+    name = download.app_name
+    if wanted.name and not fnmatchcase(name, wanted.name):
         return f"{name} has another name"
     content = download.path.read_bytes()
     if wanted.max_bytes is not None and len(content) > wanted.max_bytes:

@@ -75,7 +75,7 @@ class Actions:
                 await self._tabs.switch(action.index, action.url)
             case "read" if target := action.target:
                 node, _ = await hands.patiently(action.timeout_ms, lambda: node_of(hands.tab, target))
-                return cut((await hands.tab.ask(node, "text", ...))[0], _LONGEST_READING)
+                return cut((await hands.tab.ask(node, "text", ..., True))[0], _LONGEST_READING)
         return None
 
     async def _navigate(self, action: Action) -> None:

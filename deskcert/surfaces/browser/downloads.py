@@ -7,8 +7,10 @@ from pathlib import Path
 
 from playwright.async_api import Download as PageDownload
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Response
 
 from deskcert.model.errors import DeskCertError
+from deskcert.surfaces.download import Download
 from deskcert.surfaces.protocol import (
     BlockedError,
     BrokenDownloadError,
@@ -22,9 +24,12 @@ MOST_DOWNLOADS = 100
 _START_S = 1.0
 _SIZE_POLL_S = 0.02
 _FINISH_S = 30
+_PDF_TYPES = ("application/pdf", "text/pdf")
 
 
 class Downloads:
+    """A trial's downloads: asks the guard about each, and holds it to its limits."""
+
     def __init__(self, guard: Guard, largest: int) -> None:
         self.saved: list[Transfer] = []
         self._guard = guard
@@ -34,6 +39,8 @@ class Downloads:
         self._saving: set[asyncio.Task[None]] = set()
         self._expected_until = 0.0
         self._seen = self._begun = 0
+        self._previews: set[str] = set()
+        """The addresses of PDFs that a frame is about to show."""
 
     @property
     def byte_limit(self) -> int:
@@ -49,10 +56,31 @@ class Downloads:
         """The proxy saw an attachment, and Playwright is about to report it."""
         self._expected_until = time.monotonic() + _START_S
 
+    def answered(self, response: Response) -> None:
+        """Without a viewer, Chromium saves the PDF that a frame should show. Nobody asked for that file."""
+        headers = response.headers
+        is_pdf = headers.get("content-type", "").partition(";")[0].strip().lower() in _PDF_TYPES
+        inline = headers.get("content-disposition", "").lower().partition(";")[0].strip() != "attachment"
+        if is_pdf and inline and response.request.is_navigation_request():
+            # A popup's first request has no frame yet.
+            with suppress(PlaywrightError):
+                if response.frame.parent_frame:
+                    self._previews.add(response.url.partition("#")[0])
+
+    def frame_navigating(self, url: str) -> None:
+        """A `data:` address gets no response."""
+        if url.lower().startswith(tuple(f"data:{kind}" for kind in _PDF_TYPES)):
+            self._previews.add(url.partition("#")[0])
+
     def begin(self, download: PageDownload) -> None:
         self._expected_until = 0
-        self._begun += 1
-        task = asyncio.ensure_future(self._save(download, self._begun))
+        if (url := download.url.partition("#")[0]) in self._previews:
+            self._previews.remove(url)
+            work = _discard(download)
+        else:
+            self._begun += 1
+            work = self._save(download, self._begun)
+        task = asyncio.ensure_future(work)
         self._saving.add(task)
         task.add_done_callback(self._saving.discard)
 
@@ -91,21 +119,24 @@ class Downloads:
                 path = await _path_within(download, limit)
             if not path:
                 raise InvalidDownloadError(f"{name} is larger than {limit} bytes")
-            return self.saved.append(Transfer(name, path))
+            return self.saved.append(Download(name, path, app_name=download.suggested_filename))
         except StepError as error:
             self._failure = error
         except TimeoutError:
             self._failure = BrokenDownloadError(f"{name} did not finish within {_FINISH_S} s")
         except PlaywrightError:
             self._failure = BrokenDownloadError(f"{name} broke off, or is larger than {limit} bytes")
-        with suppress(PlaywrightError):
-            await download.cancel()
-            await download.delete()
-        return None
+        return await _discard(download)
 
     def _permit(self, name: str) -> None:
         if not (decision := self._guard.permit_file("download", name, 0)).allowed:
             raise BlockedError(decision.reason)
+
+
+async def _discard(download: PageDownload) -> None:
+    with suppress(PlaywrightError):
+        await download.cancel()
+        await download.delete()
 
 
 async def _path_within(download: PageDownload, limit: int) -> Path | None:

@@ -90,7 +90,7 @@ async def resolve(
     values = (..., msgspec.to_builtins(gesture), selectors, token, aim)
     reply = await tab.call(node, "inspect", *values, serializationOptions=_NODES_AS_IDS)
     written, *nodes = reply["deepSerializedValue"]["value"]
-    facts = msgspec.json.decode(written["value"].encode(errors="replace"), type=Facts)
+    facts = msgspec.json.decode(written["value"], type=Facts)
     backend_ids = [at["value"]["backendNodeId"] for at in nodes]
     # What seems to be plain text may be slotted into a control that the page script cannot see.
     if not facts.in_control and any(await asyncio.gather(*map(tab.reveal_closed_root, backend_ids))):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from msgspec import MsgspecError
 from playwright.async_api import BrowserContext, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
@@ -19,6 +20,7 @@ from deskcert.model.view import Picture, View
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser import page_criteria
 from deskcert.surfaces.browser.actions import Actions
+from deskcert.surfaces.browser.clipboard import open_clipboard
 from deskcert.surfaces.browser.downloads import Downloads
 from deskcert.surfaces.browser.faults.injector import BrowserInjector
 from deskcert.surfaces.browser.hands import Hands
@@ -54,11 +56,17 @@ def _explained(method: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, 
             return await method(*values, **named)
         except PlaywrightError as error:
             raise browser_failure(error) from None
+        except MsgspecError as error:
+            raise DeskCertError(
+                f"The page could not be read ({error}). Look for a built-in of JavaScript that it replaces."
+            ) from None
 
     return call
 
 
 class BrowserSession:
+    """One trial's use of the browser."""
+
     def __init__(
         self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path, largest_file: int
     ) -> None:
@@ -79,6 +87,7 @@ class BrowserSession:
     async def start(self) -> None:
         await self._context.add_init_script(page_script())
         await self._tabs.open_first()
+        await open_clipboard(self._context, self._tabs.active.page)
         await self._proxy.check_canary(self._tabs.active.page)
         self._proxy.gate = self._wire
 
@@ -252,6 +261,10 @@ class BrowserSession:
     def _watch(self, tab: Tab) -> None:
         tab.page.on("framenavigated", self._arrive)
         tab.page.on("download", self._downloads.begin)
+        tab.page.on("response", self._downloads.answered)
+        tab.cdp.on(
+            "Page.frameStartedNavigating", lambda event: self._downloads.frame_navigating(event["url"])
+        )
         tab.cdp.on("Page.downloadWillBegin", lambda _: self._downloads.expect())
         tab.cdp.on("Page.frameNavigated", self._settler.frame_navigated)
         self._arrive(tab.page.main_frame)

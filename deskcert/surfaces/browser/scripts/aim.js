@@ -74,24 +74,6 @@ api.aim = (element, token) => {
   return { spot, box: { x, y, width, height }, framed: window !== top, coveredBy, isFrame: matches(element, "iframe, frame") };
 };
 
-/** What a person can read in an element, shadow roots and field values included. */
-api.text = (element) => {
-  const parts = [];
-  const visit = (node) => {
-    if (isText(node)) return parts.push(node.data);
-    const style = isElement(node) ? getComputedStyle(node) : null;
-    if (style && (style.display === "none" || style.visibility === "hidden")) return;
-    const breaks = style && !/^(inline|contents)/.test(style.display);
-    if (breaks || node.localName === "br") parts.push(" ");
-    const assigned = node.assignedNodes?.() ?? [];
-    (assigned.length ? assigned : (shadowOf(node) ?? node).childNodes).forEach(visit);
-    if (breaks) parts.push(" ");
-  };
-  if (matches(element, "input, textarea")) return [element.value];
-  visit(element);
-  return [fold(parts.join("")), element.checkVisibility() ? fold(element.innerText) : ""];
-};
-
 api.focus = (node) => {
   const { control } = receiversOf(node, { kind: "edit" });
   control.focus();
@@ -124,11 +106,17 @@ api.startFill = (value) => {
 
 api.controlAt = (node) => receiversOf(node, { kind: "edit" }).control;
 
-api.option = (node, wanted) => {
-  const options = [...api.controlAt(node).options];
-  const labelled = (option) => fold(option.label).toLowerCase() === fold(wanted).toLowerCase();
-  return options.find((option) => option.value === wanted) ?? options.find(labelled) ?? null;
-};
+/** An agent sees labels only, so a label comes before another option's value. */
+function optionOf(select, wanted) {
+  const tests = [
+    (option) => fold(option.label) === fold(wanted),
+    (option) => fold(option.label).toLowerCase() === fold(wanted).toLowerCase(),
+    (option) => option.value === wanted,
+  ];
+  return tests.map((test) => [...select.options].find(test)).find(Boolean) ?? null;
+}
+
+api.option = (node, wanted) => optionOf(api.controlAt(node), wanted);
 
 api.choosePinned = () => {
   const pin = pins.at(-1);

@@ -25,7 +25,7 @@ function callers() {
   };
 }
 
-const announce = (deed) => globalThis.deskcertHeld?.(JSON.stringify({ id: deed.id, clears: deed.clears }));
+const announce = (deed) => globalThis.deskcertHeld?.(toJson({ id: deed.id, clears: deed.clears }));
 
 function holdDeed(kind, element, more = {}) {
   const goesOn = lastDeed?.open && lastDeed.kind === kind && lastDeed.element === element;
@@ -75,7 +75,7 @@ intercept(HTMLFormElement.prototype, "submit", (native, form) =>
 );
 
 const isTicked = (field) => matches(field, "input[type=checkbox], input[type=radio]");
-const sameState = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const sameState = (one, other) => toJson(one) === toJson(other);
 
 function stateOf(field, initial = false) {
   if (field.localName === "select") {

@@ -217,7 +217,7 @@ api.inspect = (node, gesture, selectors, token, aim) => {
       };
     }),
   };
-  return [JSON.stringify(facts), ...elements];
+  return [toJson(facts), ...elements];
 };
 
 /** Which of the inspected elements are among those that Playwright found for a selector. */
@@ -242,5 +242,5 @@ function fingerprint({ direct, containers }, selectors) {
   ];
   const matched = (selector) => [...direct, ...containers].some((element) => matchesCss(element, selector));
   const named = direct.filter((element) => !matches(element, "form, body, html"));
-  return JSON.stringify([named.map(identity), selectors.map(matched)]);
+  return toJson([named.map(identity), selectors.map(matched)]);
 }

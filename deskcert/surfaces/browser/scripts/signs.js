@@ -130,7 +130,7 @@ api.signs = (selectors, patient) => {
   const boxes = shownIn(roots, "input[type=checkbox], [role=checkbox]").slice(0, 5);
   const captcha = widgets.length > 0 || boxes.some((box) => /not a robot|(are|am) (a )?human/i.test(nameOf(box)));
   const signs = { modals: modalsIn(roots, selectors), alerts: alertsIn(roots), forms: formsIn(roots), captcha };
-  return JSON.parse(JSON.stringify(signs, (_, value) => value?.toWellFormed?.() ?? value));
+  return JSON.parse(toJson(signs));
 };
 
 /** What a control would submit, as far as it can be seen. Passwords are left out. */

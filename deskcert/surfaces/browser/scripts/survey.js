@@ -99,7 +99,7 @@ function offerOf(element) {
     submits: isSubmit(element) && Boolean(element.form),
     field: field?.name ? [field.name, element.value] : null,
     declared: declaredBy(element, href),
-    choice: select && { value: element.value || fold(element.label), ...bulkSteps(select) },
+    choice: select && { value: (optionOf(select, element.value) === element && element.value) || fold(element.label), ...bulkSteps(select) },
   };
 }
 
@@ -129,7 +129,7 @@ api.survey = () => {
     controls: [...new Set([...marked, ...plain])].slice(0, MOST_OFFERED).map(offerOf),
     login: loginForm(roots),
   };
-  return JSON.stringify(survey, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  return toJson(survey);
 };
 
 /** A new tab can be slow to ask for its page, and would then ask after the control's trial is over. */

@@ -1,0 +1,97 @@
+// What a person can read in an element, if need be by scrolling.
+
+// Their children are for browsers that cannot draw them.
+const HAS_FALLBACK = /^(audio|canvas|iframe|meter|noscript|progress|video)$/;
+const FAR_OFF_PX = -999;
+const TRANSFORMS = {
+  uppercase: (text) => text.toUpperCase(),
+  lowercase: (text) => text.toLowerCase(),
+  capitalize: (text) => text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase()),
+};
+const UNCLIPPED = { inFlow: false, absolute: false };
+
+const boxOf = own(Element, "getBoundingClientRect");
+const childNodes = own(Node, "childNodes");
+const isRendered = own(Element, "checkVisibility");
+const isDropdown = (element) => element.localName === "select" && !element.multiple && element.size < 2;
+
+/** A carousel's strip is far off too, but reaches back to the screen. */
+function isFarOff(element, style) {
+  const { right, bottom } = boxOf(element);
+  const endsBefore = (start, end, overflow) => parseFloat(start) <= FAR_OFF_PX && end + overflow <= 0;
+  return endsBefore(style.left, right, element.scrollWidth - element.clientWidth) || endsBefore(style.top, bottom, element.scrollHeight - element.clientHeight);
+}
+
+/** Nothing in it can be seen, whatever styles its descendants have. */
+function isConcealed(element, style) {
+  if (style.opacity === "0" || !(style.display === "contents" || isRendered(element))) return true;
+  if (style.position === "absolute" && isFarOff(element, style)) return true;
+  if (style.transform === "none" && style.scale === "none" && style.position !== "fixed") return false;
+  const { left, right, top, bottom, width, height } = boxOf(element);
+  const isScaledAway = (!width && element.offsetWidth > 0) || (!height && element.offsetHeight > 0);
+  const isOutside = right <= 0 || bottom <= 0 || left >= visualViewport.width || top >= visualViewport.height;
+  return isScaledAway || (style.position === "fixed" && !element.offsetParent && width * height > 0 && isOutside);
+}
+
+/** Whether its children are cut away by a collapsed box, which positioned ones can escape. */
+function clipWithin(element, style, around) {
+  const isCut = style.position !== "fixed" && (style.position === "absolute" ? around.absolute : around.inFlow);
+  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !matches(element, "html, body");
+  const isCollapsed = ({ width, height }) =>
+    (style.overflowX !== "visible" && width <= 1) || (style.overflowY !== "visible" && height <= 1);
+  const inFlow = isCut || (clips && isCollapsed(boxOf(element)));
+  return { inFlow, absolute: style.position === "static" ? around.absolute : inFlow };
+}
+
+/** Null if the element, or something around it, is concealed. */
+function clipAround(element) {
+  let clip = UNCLIPPED;
+  for (const at of chainOf(element).slice(1).reverse()) {
+    const style = getComputedStyle(at);
+    if (isConcealed(at, style)) return null;
+    clip = clipWithin(at, style, clip);
+  }
+  return clip;
+}
+
+api.isDisplayed = (element) => {
+  const [style, around] = [getComputedStyle(element), clipAround(element)];
+  return Boolean(around) && style.visibility === "visible" && !isConcealed(element, style) && !clipWithin(element, style, around).inFlow;
+};
+
+function drawnChildren(element, style) {
+  if (HAS_FALLBACK.test(element.localName) || style.contentVisibility === "hidden") return [];
+  if (matches(element, "details:not([open])")) return element.querySelectorAll(":scope > summary");
+  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
+  return assigned.length ? assigned : childNodes(shadowOf(element) ?? element);
+}
+
+/** As written, and in the capitals that the styles give it. A dropdown shows its choice, unless `everyOption`. */
+api.text = (element, everyOption = false) => {
+  const parts = [];
+  const add = (text, style) => parts.push([text, TRANSFORMS[style?.textTransform]?.(text) ?? text]);
+  const visit = (at, around) => {
+    const style = getComputedStyle(at);
+    if (at.localName === "br") add(" ");
+    if (isConcealed(at, style)) return;
+    const clip = clipWithin(at, style, around);
+    const isLegible = style.visibility === "visible" && style.fontSize !== "0px" && !clip.inFlow;
+    const edge = /^(inline|contents)/.test(style.display) ? "" : " ";
+    add(edge);
+    if (isDropdown(at)) {
+      for (const option of isLegible ? at[everyOption ? "options" : "selectedOptions"] : []) add(` ${option.label} `, style);
+    } else {
+      for (const child of drawnChildren(at, style)) {
+        if (isText(child)) add(isLegible ? child.data : " ", style);
+        else if (isElement(child)) visit(child, clip);
+      }
+    }
+    add(edge);
+  };
+  if (matches(element, "input, textarea")) return [api.isDisplayed(element) ? element.value : ""];
+  const select = matches(element, "option") && element.closest("select");
+  if (select && isDropdown(select)) return [element.selected && api.isDisplayed(select) ? fold(element.label) : ""];
+  const around = clipAround(element);
+  if (around) visit(element, around);
+  return [0, 1].map((reading) => fold(parts.map((part) => part[reading]).join("")));
+};
