@@ -12,6 +12,7 @@ from deskcert.surfaces.browser import dropdowns, fields, keyboard, pointer
 from deskcert.surfaces.browser.entered import entered_by
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.locate import node_of
+from deskcert.surfaces.browser.popup_input import act_on_popup
 from deskcert.surfaces.protocol import BlockedError, Guard, InvalidError, MissingError
 from deskcert.surfaces.sandbox import file_in, name_in_sandbox
 
@@ -21,6 +22,8 @@ _HISTORY = {"back": "history.back()", "forward": "history.forward()", "reload": 
 
 
 class Actions:
+    """Turns an action into input, navigation or a dialog's answer."""
+
     def __init__(self, hands: Hands, guard: Guard, sandbox: Path) -> None:
         self._hands = hands
         self._tabs = hands.tabs
@@ -49,6 +52,8 @@ class Actions:
     async def _act(self, action: Action) -> str | None:
         hands = self._hands
         hands.entering = await entered_by(action, hands.tab.page, self._guard)
+        if await act_on_popup(hands, action):
+            return None
         match action.type:
             case "click":
                 await pointer.click(hands, action)

@@ -105,6 +105,10 @@ async def box_of(element: ElementHandle) -> Box:
     return Box(**box)
 
 
+def box_around(point: tuple[float, float]) -> Box:
+    return Box(point[0] - _POINT_MARGIN, point[1] - _POINT_MARGIN, 2 * _POINT_MARGIN, 2 * _POINT_MARGIN)
+
+
 def _aim_at_point(page: Page, x: float, y: float) -> Aim:
     size = page.viewport_size
     assert size
@@ -112,4 +116,4 @@ def _aim_at_point(page: Page, x: float, y: float) -> Aim:
     x, y = int(x // 1), int(y // 1)
     if not (0 <= x < size["width"] and 0 <= y < size["height"]):
         raise InvalidError(f"({x}, {y}) is outside the {size['width']} by {size['height']} screen")
-    return Aim((x, y), Box(x - _POINT_MARGIN, y - _POINT_MARGIN, 2 * _POINT_MARGIN, 2 * _POINT_MARGIN))
+    return Aim((x, y), box_around((x, y)))

@@ -18,7 +18,7 @@ CLICK = Gesture("pointer", "click on")
 GRAB = Gesture("pointer", "drag of")
 DROP = Gesture("pointer", "drop on")
 _DRAG_STEPS = 8
-_SCREENFUL = 600
+SCREENFUL = 600
 
 
 class WithheldError(StepError):
@@ -66,7 +66,7 @@ async def scroll(hands: Hands, action: Action) -> None:
         size = hands.tab.page.viewport_size
         assert size
         await hands.tab.page.mouse.move(size["width"] / 2, size["height"] / 2)
-    dy = _SCREENFUL if action.dx is None and action.dy is None else action.dy
+    dy = SCREENFUL if action.dx is None and action.dy is None else action.dy
     await hands.tab.page.mouse.wheel(action.dx or 0, dy or 0)
 
 

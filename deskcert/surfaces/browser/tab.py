@@ -10,7 +10,19 @@ from playwright.async_api import CDPSession, Page
 from deskcert.surfaces.protocol import StepError
 
 API = 'globalThis[Symbol.for("deskcert")]'
-_SCRIPTS = ("globals", "elements", "names", "receivers", "pin", "aim", "text", "quiet", "signs", "survey")
+_SCRIPTS = (
+    "globals",
+    "elements",
+    "names",
+    "receivers",
+    "pin",
+    "aim",
+    "text",
+    "quiet",
+    "signs",
+    "popups",
+    "survey",
+)
 _SCROLL = "[visualViewport.pageLeft, visualViewport.pageTop]"
 # A hit test can end at a pseudo-element, such as an icon font's glyph, whose events go to its owner.
 _OWNER = """let at = "nodeType" in this ? this : this.element;

@@ -5,6 +5,9 @@ const SET_DIRECTLY = /^(color|date|time|datetime-local|month|range|week)$/;
 
 let offered = null;
 
+/** Past React's own setter, which would take the change for one that it made. */
+const setValue = (input, text) => Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
+
 /** A dropdown or a styled checkbox draws over its own field, within a box that holds no other. */
 function isDrawnOver(field, hitChain) {
   const box = chainOf(field).slice(1, 3).find((at) => hitChain.includes(at));
@@ -85,11 +88,10 @@ api.startFill = (value) => {
   const { control } = pins.at(-1);
   control.focus();
   if (control.localName === "input" && SET_DIRECTLY.test(control.type)) {
-    const set = (text) => Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(control, text);
     const before = control.value;
-    set(value.trim());
+    setValue(control, value.trim());
     if (control.value.toLowerCase() !== value.trim().toLowerCase()) {
-      set(before);
+      setValue(control, before);
       // Typing starts at the first part of a field that has just taken the focus.
       control.blur();
       control.focus();

@@ -2,8 +2,8 @@
 // Charts often declare `innerWidth` and `scrollY` too, so the scripts ask `visualViewport`.
 
 const {
-  Boolean, CSS, Element, Error, Event, Function, HTMLFormElement, HTMLInputElement, Map, MouseEvent,
-  Node, Number, Promise, Set, String, SubmitEvent, URL, URLSearchParams, WeakMap,
+  Boolean, CSS, Element, Error, Event, Function, HTMLFormElement, HTMLInputElement, IntersectionObserver, Map,
+  MouseEvent, Node, Number, Promise, Set, String, SubmitEvent, URL, URLSearchParams, WeakMap,
   addEventListener, getComputedStyle, getSelection, parseFloat, performance,
 } = window;
 
