@@ -126,8 +126,9 @@ class Popup:
     async def come_to_rest(self) -> None:
         """A calendar slides from month to month."""
         before = None
-        with suppress(PlaywrightError):
+        with suppress(PlaywrightError, PageChangedError):
             async for _ in attempts(_ANIMATION_MS):
+                await self._tab.call(self.field, "twoFrames", awaitPromise=True)
                 if before == (before := await self.read()):
                     return
 

@@ -9,7 +9,7 @@ from deskcert.model.view import Box
 from deskcert.surfaces.browser.dropdowns import CHOICE, CHOOSING
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.keyboard import type_text
-from deskcert.surfaces.browser.locate import box_around
+from deskcert.surfaces.browser.locate import attempts, box_around
 from deskcert.surfaces.browser.pointer import SCREENFUL
 from deskcert.surfaces.browser.popup import Part, Point, Popup, holds
 from deskcert.surfaces.browser.tab import PageChangedError
@@ -21,6 +21,7 @@ _CONTROLS = ("button", "input", "suggestion-list-entry", "format-toggler", "colo
 _SCROLLBAR_PX = 16
 _YEAR_PX = 25
 _MOST_YEARS = 50
+_DRAWING_MS = 3000
 _MOST_KEYS = 1000
 _COLOUR_STRIDE_PX = 20
 
@@ -169,9 +170,8 @@ class _PopupInput:
         keys = ("ArrowUp", "ArrowDown") if in_column else ("ArrowLeft", "ArrowRight")
         await self._popup.focus(within)
         # An empty field gets its value only when the selection moves.
-        if await self._current(within) == wanted:
-            await self._popup.press(keys[0])
-        current = await self._current(within)
+        if (current := await self._current(within)) == wanted:
+            current = await self._step(within, current, keys[0])
         forwards = current < wanted
         if in_column:
             selected = next(part for part in within.children if part.attributes["id"] == current)
@@ -180,10 +180,17 @@ class _PopupInput:
         for _ in range(_MOST_KEYS):
             if current == wanted:
                 return
-            await self._popup.press(keys[forwards])
-            if current == (current := await self._current(within)):
+            if current == (current := await self._step(within, current, keys[forwards])):
                 break
         raise StepError("that choice cannot be reached. Press Escape, and use fill")
+
+    async def _step(self, within: Part, current: str, key: str) -> str:
+        """A calendar tells of its new selection only when it is next drawn."""
+        await self._popup.press(key)
+        async for _ in attempts(_DRAWING_MS):
+            if (moved := await self._current(within)) != current:
+                return moved
+        return current
 
     async def _current(self, within: Part) -> str:
         return (await self._popup.read(within, depth=0)).attributes.get("aria-activedescendant", "")

@@ -20,6 +20,8 @@ api.cutAway = async (field) => {
   return entry.isIntersecting ? [shown.x - whole.x, shown.y - whole.y] : [0, 0];
 };
 
+api.twoFrames = () => nextFrame().then(nextFrame);
+
 api.listedOption = (select, index, label) => {
   const option = select.options[index];
   return option && fold(option.label) === fold(label) ? option : null;
