@@ -9,13 +9,14 @@ EMPTY_STATUSES = (204, 205, 304)
 
 _STRAY_BYTES = 4
 """Chromium skips this many in front of a status line."""
-_STATUS_LINE = re.compile(rb"http(?:/(\d\.\d))?[^ ]*(?: +(\d*) *(.*))?", re.IGNORECASE)
+_STATUS_LINE = re.compile(rb"http(?:/(\d\.\d))?[^ \r\n]*(?: +(\d*) *([^\r\n]*))?", re.IGNORECASE)
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
-_FOLD = re.compile(rb"[\r\n]+[ \t]+")
-_HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)")
+_FOLD = re.compile(rb"(?<![\r\n])[\r\n]++[ \t]+")
+_NAME = rb"[\w!#$%&'*+.^`|~-]++"
+_HEADER = re.compile(rb"(%s)[ \t]*:(.*)" % _NAME)
+_TIDY_HEADERS = re.compile(rb"(?:\r\n%s:[^\r\n]*+)*" % _NAME)
+_FRAMING_HEADER = re.compile(rb"\r\n(content-length|transfer-encoding):([^\r]*)", re.IGNORECASE)
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]+)[ \t]*(?:;.*)?")
-
-Headers = list[tuple[bytes, bytes]]
 
 
 class InvalidReplyError(Exception):
@@ -68,11 +69,15 @@ class Framer:
             self._begin(*_parse_head(head))
         return bool(end)
 
-    def _begin(self, version: bytes, status: int, reason: bytes, headers: Headers) -> None:
+    def _begin(self, version: bytes, status: int, reason: bytes, headers: bytes) -> None:
         if status < 200 and status != 101:
             return
-        chunked = version == b"1.1" and b"chunked" in _members(headers, b"transfer-encoding")
-        length = None if chunked else _length(headers)
+        members: dict[bytes, set[bytes]] = {b"content-length": set(), b"transfer-encoding": set()}
+        pieces = _FRAMING_HEADER.split(headers)
+        for name, value in zip(pieces[1::3], pieces[2::3], strict=True):
+            members[name.lower()].update(map(bytes.strip, value.lower().split(b",")))
+        chunked = version == b"1.1" and b"chunked" in members[b"transfer-encoding"]
+        length = None if chunked else _length(members[b"content-length"])
         if status == 101:
             self._read = self._read_to_close
         elif self._head_only or status in EMPTY_STATUSES:
@@ -86,12 +91,7 @@ class Framer:
             self._read = self._read_to_close
         else:
             self._read, self._left = self._read_body if length else self._drop_surplus, length
-        lines = [b"HTTP/%s %d %s" % (version, status, reason)]
-        lines += [
-            b"%s: %s" % pair
-            for pair in headers
-            if pair[0].lower() not in (b"content-length", b"transfer-encoding")
-        ]
+        lines = [b"HTTP/%s %d %s%s" % (version, status, reason, b"".join(pieces[::3]))]
         if chunked or length is not None:
             lines.append(b"Transfer-Encoding: chunked" if length is None else b"Content-Length: %d" % length)
         self._emit(b"\r\n".join([*lines, b"", b""]))
@@ -158,30 +158,25 @@ class Framer:
         return line.removesuffix(b"\r")
 
 
-def _parse_head(head: bytes) -> tuple[bytes, int, bytes, Headers]:
-    """The version, status, reason and headers. A line that is no header is left out."""
+def _parse_head(head: bytes) -> tuple[bytes, int, bytes, bytes]:
+    """The version, status, reason and headers, each after a CRLF. A line that is no header is left out."""
     if b"\0" in head:
         raise InvalidReplyError("its headers hold a NUL byte")
-    first = head.splitlines()[0]
-    parts = _STATUS_LINE.match(first)
+    parts = _STATUS_LINE.match(head)
     assert parts
     status, reason = (parts[2].lstrip(b"0"), parts[3]) if parts[2] else (b"200", b"OK")
     if len(status) != 3:
         raise InvalidReplyError("its status is not a number from 100 to 999")
-    lines = map(_HEADER.match, _FOLD.sub(b" ", head[len(first) :]).splitlines())
-    headers = [(line[1], line[2].strip(b" \t")) for line in lines if line]
+    headers = head[parts.end() :].removesuffix(b"\r")
+    if not _TIDY_HEADERS.fullmatch(headers):
+        lines = map(_HEADER.match, _FOLD.sub(b" ", headers).splitlines())
+        headers = b"".join(b"\r\n%s:%s" % line.groups() for line in lines if line)
     return b"1.1" if (parts[1] or b"") >= b"1.1" else b"1.0", int(status), reason, headers
 
 
-def _members(headers: Headers, name: bytes) -> list[bytes]:
-    values = (value for each, value in headers if each.lower() == name)
-    return [member.strip().lower() for value in values for member in value.split(b",")]
-
-
-def _length(headers: Headers) -> int | None:
+def _length(lengths: set[bytes]) -> int | None:
     """None if the body ends with the connection, as it also does when its length is no number."""
-    lengths = set(_members(headers, b"content-length"))
     if len(lengths) > 1:
         raise InvalidReplyError("it has Content-Length headers that disagree")
     written = lengths.pop() if lengths else b""
-    return int(written) if re.fullmatch(rb"\d{1,18}", written) else None
+    return int(written) if written.isdigit() and len(written) < 19 else None

@@ -51,6 +51,7 @@ TAKEN = {
     "space-before-colon": OK + b"X-A : 1\r\n" + BODY,
     "space-in-name": OK + b"X A: 1\r\nX-\xe9: 2\r\n: 3\r\nX-B: 4\r\n" + BODY,
     "no-colon": OK + b"warning\r\nX-A: 1\r\n" + BODY,
+    "padded": OK + b"X-A:\t 1 \r\nX-B:\r\nContent-Length:  2 \r\n\r\nok",
     "folded": OK + b"X-A: 1\r\n\t 2\r\n" + BODY,
     "folded-first": OK + b" X-A: 1\r\n" + BODY,
     "control-characters": OK + b"X-A: a\x01\x7fb\r\n" + BODY,
