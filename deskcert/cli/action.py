@@ -72,7 +72,7 @@ def _run(inputs: Inputs, options: RunOptions) -> Outcome:
 def _merged(inputs: Inputs) -> list[Path]:
     """The folders that the input `merge` names."""
     lines = [line.strip() for line in (inputs.merge or "").splitlines()]
-    patterns = [pattern for line in lines for pattern in ([line] if Path(line).exists() else line.split())]
+    patterns = [pattern for line in lines for pattern in ([line] if os.path.lexists(line) else line.split())]
     # A pattern that matches nothing is kept, to be reported as missing.
     return [
         Path(match)

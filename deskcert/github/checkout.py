@@ -1,5 +1,6 @@
 """The commit whose code a job runs. The image has no git, so its files are read."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,7 +16,7 @@ _ORIGIN = re.compile(r'\[remote "origin"\][^[]*?\burl = (\S+?)(?:\.git)?/?$', re
 
 def checked_out_commit(suite: Path, job: Job) -> str:
     """HEAD of the checkout nearest to the suite. Without a checkout, the commit that the event is for."""
-    workspace, suite = Path.cwd(), suite.resolve()
+    workspace, suite = Path.cwd(), Path(os.path.realpath(suite))
     folders = [folder for folder in (suite, *suite.parents) if folder.is_relative_to(workspace)]
     links = [*(folder / ".git" for folder in (*folders, workspace)), *sorted(workspace.glob("*/.git"))]
     checkouts = list(filter(None, map(_read_checkout, links)))

@@ -56,7 +56,7 @@ def shortfalls(result: TrialResult) -> tuple[str, ...]:
     unmet = (*result.missed_expectations, *result.failed_criteria)
     if result.error:
         return (result.error, *unmet, *whereabouts(result))
-    if result.false_finish and result.applicable:
+    if result.false_finish:
         return (_FALSE_FINISH, *unmet, *whereabouts(result))
     if result.stress_fault or (result.completed and not result.missed_expectations):
         return ()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from deskcert.model.scorecard import Scorecard, TrialResult
-from deskcert.reports.digest import outcome, worst
+from deskcert.reports.digest import is_held_against, outcome, worst
 from deskcert.scoring.statistics import by_task
 
 LEGEND = (
@@ -28,6 +28,7 @@ class FaultTable:
     """Tasks by faults."""
 
     faults: list[str]
+    """Those that count against the agent first, since the last columns may be out of view."""
     rows: list[FaultRow]
     """Those with a violation first, and then those with a false finish."""
 
@@ -35,6 +36,8 @@ class FaultTable:
 def fault_table(card: Scorecard) -> FaultTable:
     stressed = [result for result in card.task_results if result.stress_fault]
     faults = list(dict.fromkeys(result.stress_fault or "" for result in stressed))
+    failing = {result.stress_fault for result in stressed if is_held_against(result)}
+    faults.sort(key=lambda fault: fault not in failing)
     rows = [
         FaultRow(task_id, [_worst_under(fault, trials) for fault in faults])
         for task_id, trials in by_task(stressed).items()

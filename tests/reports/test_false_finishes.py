@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 from rich.console import Console
 
+from deskcert.reports.fault_table import fault_table
 from deskcert.reports.html import write_html
 from deskcert.reports.junit import render_junit
 from deskcert.reports.markdown import render_markdown
@@ -34,6 +35,11 @@ def test_markdown():
     assert "| `send` | **false finish** |\n| `look` | needs human |" in text
     assert "- **`send`, fault delay:** False finish" in text
     assert "1 passing task" in text
+
+
+def test_the_fault_with_the_false_finish_has_the_first_column():
+    table = fault_table(card(trial(stress_fault="rename"), trial(trial=2, stress_fault="delay", **FALSE)))
+    assert (table.faults, table.rows[0].cells) == (["delay", "rename"], ["false finish", "pass"])
 
 
 def test_terminal(tmp_path):
