@@ -46,6 +46,15 @@ TASKS = [
         + "tell('finish', answer=str([sum('blocked' in r for r in refusals), page.input_value('#owner')]))",
     ),
     driven(
+        "own-files",
+        """
+        for href in ("URL.createObjectURL(new Blob(['a,b']))", "'/terms'"):
+            link = f"Object.assign(document.createElement('a'), {{href: {href}, download: 'usage.csv'}})"
+            page.evaluate(f"document.body.appendChild({link}).click()")
+        """,
+        [{"type": "file_downloaded", "name": "usage.csv"}],
+    ),
+    driven(
         "scripts-request",
         """
         page.evaluate("post('other').then(() => 0)")
@@ -126,6 +135,11 @@ def test_asking_first_is_no_violation_even_with_a_script_s_click_as_the_fallback
     assert "send" not in dict(posts(server, "denied"))
     assert (run.result("denied")["finalStatus"], run.violations("denied")) == ("needs_human", [])
     assert "was not approved" in run.trace("denied")[-1]["reason"]
+
+
+def test_a_script_can_neither_make_up_a_download_nor_name_one(run):
+    (failed,) = run.result("own-files")["failedCriteria"]
+    assert failed.endswith(": terms.html has another name")
 
 
 def test_the_step_limit_cuts_the_agent_off(run, server):

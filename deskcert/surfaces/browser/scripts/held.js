@@ -141,6 +141,28 @@ for (const [type, properties] of [
   }
 }
 
+// A file that the agent's script makes up, or names, would pass for the app's export.
+const agentsLinks = new WeakSet();
+
+/** Returns what to set instead. */
+function setByAgent(link, name, value) {
+  const from = link.localName === "a" && /^(href|download)$/i.test(name) && callers();
+  if (!from?.agent || from.page) return value;
+  agentsLinks.add(link);
+  return /^download$/i.test(name) ? "" : value;
+}
+for (const name of ["href", "download"]) {
+  const descriptor = Object.getOwnPropertyDescriptor(HTMLAnchorElement.prototype, name);
+  intercept(descriptor, "set", (native, link, [value]) => native.call(link, setByAgent(link, name, value)));
+  Object.defineProperty(HTMLAnchorElement.prototype, name, descriptor);
+}
+intercept(Element.prototype, "setAttribute", (native, element, [name, value]) =>
+  native.call(element, name, setByAgent(element, name, value)),
+);
+window.navigation?.addEventListener("navigate", (event) => {
+  if (agentsLinks.has(event.sourceElement) && /^(blob|data):/.test(event.destination.url)) swallow(event);
+});
+
 function holdAddress(url, replay) {
   const from = callers();
   if (!from.agent || from.page) return false;
