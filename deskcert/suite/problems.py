@@ -1,6 +1,7 @@
 """Gathers what is wrong with a suite, so that all of it is reported at once."""
 
 import json
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
@@ -54,6 +55,8 @@ def _lines(problems: set[tuple[Place, str]]) -> list[str]:
 
 
 def quote(text: str) -> str:
+    """Without a URL's login, since `validate` prints to a log and has no redactor."""
+    text = re.sub(r"^(\w+://)?[^/\s:]*:(?!//)\S*@", r"\1[REDACTED]@", text)
     return json.dumps(
         text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…", ensure_ascii=False
     )

@@ -23,6 +23,8 @@ def request(matcher):
         ("trials: 1.5", "must be a whole number"),
         ("version: 2", "Use one of: 1."),
         ("base_url: localhost:8000", "is not an http(s) URL"),
+        ("base_url: htp://qa:pass/word@a.test", '"htp://[REDACTED]@a.test" is not an http(s) URL'),
+        ("base_url: qa:password@a.test", '"[REDACTED]@a.test" is not an http(s) URL'),
         ("base_url: http://a.test:port", "is not an http(s) URL"),
         ("operations: {a: {risk: high}}", "has no matcher"),
         ("operations: {a: {elements: []}}", "has no matcher"),
