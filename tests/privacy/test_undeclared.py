@@ -63,7 +63,7 @@ def played(tmp_path_factory):
         cookie = {"name": "app", "value": COOKIE, "domain": "127.0.0.1", "path": "/"}
         storage = [{"name": name, "value": value} for name, value in items.items()]
         state = {"cookies": [cookie], "origins": [{"origin": app.origin, "localStorage": storage}]}
-        (folder / "state.json").write_text(json.dumps(state))
+        (folder / "state.json").write_text(json.dumps(state), encoding="utf-8-sig")
         (folder / "agent.py").write_text(AGENT)
         start = "/?token=${PREVIEW_TOKEN}&sort=${SORT_KEY}&most=${MAX_TOKENS}"
         saved = [{"type": "request_made", "method": "POST", "path": "/save"}]
