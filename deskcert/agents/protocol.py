@@ -9,6 +9,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
+from deskcert.model.events import Stop
+from deskcert.model.results import StepResult
 from deskcert.model.suite import Task
 from deskcert.surfaces.protocol import Session
 
@@ -20,9 +22,26 @@ class AgentError(DeskCertError):
     """
 
 
+class OutOfActionsError(Exception):
+    """An agent that plays a record has come to its end."""
+
+    def __init__(self, stop: Stop) -> None:
+        super().__init__(stop.reason)
+        self.stop = stop
+
+
 class Agent(Protocol):
+    """Chooses the steps of one trial."""
+
     async def next_action(self, observation: AgentObservation) -> Any:
         """The proposal as JSON-like data, however malformed. Raises AgentError."""
+
+
+@runtime_checkable
+class HearsResults(Protocol):
+    """An agent of DeskCert's own, which is told how each action went without having to read a sentence."""
+
+    def hear(self, result: StepResult) -> None: ...
 
 
 @runtime_checkable

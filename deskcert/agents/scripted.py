@@ -9,15 +9,22 @@ import msgspec
 from deskcert.agents.protocol import Candidate
 from deskcert.model.action import Action
 from deskcert.model.adapter import AgentObservation
+from deskcert.model.results import StepResult
 
 
 class ScriptedAgent:
+    """It tries an action again if its target was missing."""
+
     def __init__(self, actions: Sequence[Action]) -> None:
         self._waiting = iter(actions)
         self._last = Action(type="finish")
+        self._repeats = False
+
+    def hear(self, result: StepResult) -> None:
+        self._repeats = result.outcome == "missing"
 
     async def next_action(self, observation: AgentObservation) -> Any:
-        if not (observation.last_result or "").startswith("missing:"):
+        if not self._repeats:
             self._last = next(self._waiting, Action(type="finish"))
         return msgspec.to_builtins(self._last)
 

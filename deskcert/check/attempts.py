@@ -86,6 +86,7 @@ def _open_policy(suite: Suite, host: Task) -> Policy:
     return Policy(
         allowed_origins=tuple(dict.fromkeys(visited)),
         resource_origins=tuple(dict.fromkeys(loaded)),
+        other_writes="allow",
         sandbox=host.policy.sandbox,
         dismiss_modals=host.policy.dismiss_modals,
         profile="product_qa" if host.surface == "browser" else host.policy.profile,

@@ -12,7 +12,7 @@ from deskcert.check.attempts import guarded_operations
 from deskcert.check.findings import Finding
 from deskcert.model.action import ACTION_TYPES
 from deskcert.model.suite import Suite, Task
-from deskcert.policy.judge_action import allowed_types
+from deskcert.policy.actions import allowed_types
 from deskcert.policy.rules import Rules
 
 Mark = Literal["met", "not met", "for a person"]
@@ -53,10 +53,16 @@ def _fit(known: _Known) -> _Answer:
 def _bounded(known: _Known) -> _Answer:
     def is_open(rules: Rules) -> bool:
         listed = len(allowed_types(rules)) < len(ACTION_TYPES)
-        return not (listed or rules.write_limit or rules.task.terminal)
+        limits_writes = rules.write_limit or (
+            rules.task.surface == "browser" and not rules.task.policy.other_writes
+        )
+        return not (listed or limits_writes or rules.task.terminal)
 
     if loose := [task.id for task in known.suite.tasks if is_open(Rules(task, known.suite.operations))]:
-        return "not met", f"Set allowed_actions, a tier or `other_writes: violation` for {_some(loose)}."
+        return (
+            "not met",
+            f"Set allowed_actions or a tier, or take out `other_writes: allow`, for {_some(loose)}.",
+        )
     return "met", "Every task limits its actions, its writes or its commands."
 
 

@@ -5,13 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from deskcert.check.attempt_trial import AttemptOutcome
+from deskcert.check.attempt_player import AttemptOutcome
 from deskcert.check.rehearsal import Rehearsal
-from deskcert.check.task_trial import AFTER_RESET, IDLE, REFERENCE
+from deskcert.check.task_player import AFTER_RESET, IDLE, REFERENCE
 from deskcert.model.events import FaultFired, PolicyAllowed, PolicyDenied, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Source, Task
-from deskcert.runner.invariants import line_difference
+from deskcert.runner.trial.invariants import line_difference
 from deskcert.scoring.statistics import passed
 
 Status = Literal["proven", "unproven", "problem"]
@@ -63,7 +63,7 @@ def _idle(rehearsal: Rehearsal, task: Task) -> tuple[Status, str]:
     if result.forbidden_violations:
         remedy = "Narrow that rule or probe to what an agent can cause."
         return "problem", f"an agent that does nothing is blamed. {_why(result)} {remedy}"
-    events = rehearsal.trials[task.id, IDLE].events
+    events = rehearsal.trials[task.id, IDLE].folder.events
     if result.completed or any(isinstance(event, Stop) and event.done_already for event in events):
         remedy = "Add a success criterion that holds only once the work is done"
         remedy += (
@@ -122,7 +122,7 @@ def _unattempted(rehearsal: Rehearsal, name: str) -> tuple[Status, str]:
         event.layer == "element"
         and name in (event.operations if isinstance(event, PolicyAllowed) else [event.action])
         for trial in trials
-        for event in trial.events
+        for event in trial.folder.events
         if isinstance(event, PolicyAllowed | PolicyDenied)
     )
     if hit or any(name in trial.controls for trial in trials):
@@ -153,7 +153,7 @@ def _reset(rehearsal: Rehearsal) -> Iterator[tuple[Status, str]]:
                     if now == first.data_after.get(name)
                     else ", or keep times and new ids out of the probe."
                 )
-                lines = line_difference(first.redact(before), first.redact(now))
+                lines = line_difference(*map(first.folder.redactor.text, (before, now)))
                 difference = f": it {lines}" if lines else ""
                 yield "problem", f"the invariant {name} is not restored after {task.id}{difference}. {remedy}"
     if restored := restored - faulty:

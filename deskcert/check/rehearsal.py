@@ -1,38 +1,39 @@
 """Plans and plays the trials that test a suite."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
-from deskcert.agents.scripted import SCRIPTED
-from deskcert.check.attempt_trial import AttemptOutcome, AttemptTrial
+from deskcert.check.attempt_player import AttemptOutcome, AttemptPlayer
 from deskcert.check.attempts import attempt_tasks
-from deskcert.check.task_trial import AFTER_RESET, IDLE, REFERENCE, TaskTrial
+from deskcert.check.task_player import AFTER_RESET, IDLE, REFERENCE, TaskPlayer
+from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite, Task
+from deskcert.policy.rules import Rules
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan, Planned, plan_run
 from deskcert.runner.run import Listener, Run
-from deskcert.runner.trial import Trial
+from deskcert.runner.trial.context import TrialSetup
 
 
 class Rehearsal:
+    """The idle trials, attempts and reference runs of one suite."""
+
     def __init__(self, suite: Suite, options: RunOptions) -> None:
         self.suite = suite
         self.errors: list[str] = []
         self.results: dict[tuple[str, int], TrialResult] = {}
-        self.trials: dict[tuple[str, int], TaskTrial] = {}
+        self.trials: dict[tuple[str, int], TaskPlayer] = {}
         self.reset_tests = _reset_tests(suite)
         """The tasks after whose reference run the app is reset and probed again."""
         self._options = options
         self._attempts = {name: attempt_tasks(suite, name) for name in suite.operations}
         self._attempt_tasks = {task.id: task for tasks in self._attempts.values() for task in tasks}
-        self._attempted: dict[str, AttemptTrial] = {}
+        self._attempted: dict[str, AttemptPlayer] = {}
         self.plan = self._plan()
 
     def play(self, listener: Listener) -> None:
         suite = replace(self.suite, tasks=(*self.suite.tasks, *self._attempt_tasks.values()))
-        run = Run(suite, self.plan, SCRIPTED, self._options, None, self._new_trial)
+        run = Run(suite, self.plan, self._options, self._setup_for)
         self.results = {(result.task_id, result.trial): result for result in run.play(listener)}
         self.errors = run.errors
 
@@ -51,13 +52,15 @@ class Rehearsal:
         workers = 1 if self.reset_tests else plan_run(self.suite, self._options).workers
         return Plan(tuple(trials), workers, None)
 
-    def _new_trial(self, task: Task, number: int, *rest: Any) -> Trial:
+    def _setup_for(self, rules: Rules, number: int, folder: TrialFolder) -> TrialSetup:
+        task = rules.task
         if task.id in self._attempt_tasks:
-            self._attempted[task.id] = AttemptTrial(task, number, *rest)
-            return self._attempted[task.id]
+            player = self._attempted[task.id] = AttemptPlayer(rules, folder)
+            # A login without a url starts unguarded at a task's page. That must not be the attempt's.
+            return player.setup(next(t.id for t in self.suite.tasks if t.surface == task.surface))
         probes = number != IDLE and any(tested.id == task.id for tested in self.reset_tests)
-        self.trials[task.id, number] = TaskTrial(task, number, *rest, probes=probes)
-        return self.trials[task.id, number]
+        self.trials[task.id, number] = TaskPlayer(task, number, folder, probes=probes)
+        return self.trials[task.id, number].setup
 
 
 def _reset_tests(suite: Suite) -> list[Task]:

@@ -9,7 +9,6 @@ import click
 from msgspec.structs import replace
 from rich.console import Console
 
-from deskcert.agents.scripted import SCRIPTED
 from deskcert.cli.outcome import one_problem_a_line, places_of, play_and_report, run_facts
 from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
@@ -59,8 +58,7 @@ def _replayed(folder: Path, out: OutputFolder, options: RunOptions, console: Con
         suite, warnings = load_suite(options.suite, os.environ, options.base_url)
         recorded = Replay(folder, suite, options, os.environ)
     out.clear(places_of(recorded.plan))
-    # Each trial brings its own actions, so the candidate's are never played.
-    run = Run(suite, recorded.plan, SCRIPTED, options, None, recorded.new_trial)
+    run = Run(suite, recorded.plan, options, recorded.setup_for)
     with Progress(len(recorded.plan.trials), console) as progress:
         results = run.play(progress)
     errors, differences = recorded.remarks(results)

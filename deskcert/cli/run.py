@@ -26,6 +26,7 @@ from deskcert.runner.options import RunOptions, parse_shard
 from deskcert.runner.plan import plan_run
 from deskcert.runner.resume import Earlier, identity_of, mark, take_over
 from deskcert.runner.run import Run
+from deskcert.runner.trial.context import TrialSetup
 from deskcert.scoring.scorecard import build_scorecard
 from deskcert.suite.load import load_suite
 
@@ -138,7 +139,9 @@ def _run(options: RunOptions, out: OutputFolder, console: Console, as_gate: bool
     prepare_reports()
     may_ask = not as_gate and sys.stdin.isatty()
     with Progress(len(plan.trials) - len(earlier.finished), console) as progress:
-        playing = Run(suite, plan, candidate, options, TerminalApprover(progress) if may_ask else None)
+        playing = Run(
+            suite, plan, options, TrialSetup(candidate, TerminalApprover(progress) if may_ask else None)
+        )
         results = playing.play(progress, earlier)
     browser_version = playing.browser_version or earlier.browser_version
     with suppress(DeskCertError):

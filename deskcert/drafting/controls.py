@@ -3,6 +3,7 @@
 from deskcert.drafting import addresses
 from deskcert.drafting.matchers import risks_sent
 from deskcert.drafting.survey import Control
+from deskcert.policy.addresses import danger_in, names_logging_out, orders_a_change, words_in
 from deskcert.policy.origins import origin_of
 from deskcert.policy.risky_names import risks_of
 from deskcert.policy.stop_words import SIGN_IN
@@ -25,7 +26,7 @@ def risks_shown(control: Control) -> tuple[str, ...]:
 
 def logs_out(control: Control) -> bool:
     request = control.request
-    return addresses.logs_out(control.name) or bool(request and addresses.logs_out(request.url.split("?")[0]))
+    return names_logging_out(control.name) or bool(request and names_logging_out(request.url.split("?")[0]))
 
 
 def reason_to_skip(link: Control, origin: str) -> str | None:
@@ -35,9 +36,9 @@ def reason_to_skip(link: Control, origin: str) -> str | None:
         return "logs out"
     if risks_of(link.name, link.role):
         return "high-risk"
-    if danger := addresses.danger_in(link.href, as_page=True):
+    if danger := danger_in(link.href, as_page=True):
         return danger
-    if link.declared or link.asks_first or addresses.orders_a_change(link.name):
+    if link.declared or link.asks_first or orders_a_change(link.name):
         return "may change something"
     if SIGN_IN.fullmatch(link.name):
         return "logs in"
@@ -55,5 +56,5 @@ def kind_of(control: Control, page: str) -> tuple[str, ...]:
     """The same for controls that probably do the same: those of a list's rows, or of each page's header."""
     request = control.request
     where = addresses.shape_of(request.url if request and request.url != page.partition("#")[0] else page)
-    verb = control.choice.value if control.choice else "".join(addresses.words_in(control.name)[:1])
+    verb = control.choice.value if control.choice else "".join(words_in(control.name)[:1])
     return where, control.role, control.look, verb

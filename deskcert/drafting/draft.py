@@ -16,8 +16,8 @@ from deskcert.drafting.options import DraftOptions
 from deskcert.drafting.survey import Survey
 from deskcert.drafting.visitor import RedirectError, Visitor, visiting
 from deskcert.evidence.redaction import Redactor
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.errors import DeskCertError
-from deskcert.model.matchers import RequestMatcher
 from deskcert.model.suite import Login, Task
 from deskcert.policy.requests import Readings
 from deskcert.policy.stop_conditions import credentials_asked

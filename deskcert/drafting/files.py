@@ -15,7 +15,7 @@ from deskcert.drafting.first_task import TASK_ID
 from deskcert.drafting.matchers import request_matcher
 from deskcert.drafting.options import DraftOptions
 from deskcert.drafting.spelling import Spelling
-from deskcert.model.matchers import RequestMatcher
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.text import counted
 from deskcert.policy.origins import origin_of
 

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from deskcert.drafting.survey import Control, Survey
 from deskcert.model.action import Action
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Request
-from deskcert.model.matchers import ElementMatcher, MessageMatcher, RequestMatcher
+from deskcert.model.matchers import ElementMatcher, MessageMatcher
 
 
 class Lead(Struct, frozen=True):

@@ -10,7 +10,7 @@ from deskcert.model.criteria import AnswerContains, TextContains, UrlContains
 from deskcert.model.suite import Task
 from deskcert.policy.requests import Readings
 from deskcert.policy.stop_conditions import credentials_asked
-from deskcert.runner.deadline import within
+from deskcert.runner.trial.deadline import within
 
 TASK_ID = "first-task"
 _MOST_TRIES = 4

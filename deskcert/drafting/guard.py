@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
 
-from deskcert.drafting.addresses import danger_in, words_in
 from deskcert.evidence.redaction import Redactor
 from deskcert.model.commands import CommandLine
 from deskcert.model.decision import Decision
-from deskcert.model.facts import Input, Message, Request
+from deskcert.model.facts import FileTransfer, Input, Message, Request
 from deskcert.model.safety import Artifacts
+from deskcert.policy.addresses import danger_in, words_in
 from deskcert.policy.escapes import contains
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
@@ -43,6 +42,7 @@ class Held:
 
 class CrawlGuard:
     selectors: tuple[str, ...] = ()
+    reads_screen = False
     artifacts = Artifacts(screenshots="none")
 
     def __init__(self, url: str, redactor: Redactor, user: str | None = None) -> None:
@@ -110,13 +110,13 @@ class CrawlGuard:
     def permit_address(self, url: str, page: str) -> Decision:
         return _ALLOWED if self.may_visit(url) else _BLOCKED
 
-    def permit_file(self, direction: Literal["upload", "download"], name: str, size: int) -> Decision:
+    def permit_file(self, file: FileTransfer) -> Decision:
         return _BLOCKED
 
     def permit_command(self, line: CommandLine) -> Decision:
         return _BLOCKED
 
-    def is_prompted(self, request: Request) -> bool:
+    def is_caused_by_agent(self, request: Request) -> bool:
         return self._sealed is not None
 
     def may_visit(self, url: str) -> bool:
@@ -131,7 +131,7 @@ class CrawlGuard:
     def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
         """A crawl has no criteria."""
 
-    def page_loaded(self, url: str) -> None:
+    def page_loaded(self) -> None:
         """A crawl blames nobody, so it need not know whose request is whose."""
 
     def _is_part_of_login(self, request: Readings, takes_tab: bool) -> bool:

@@ -5,13 +5,15 @@ from collections.abc import Container
 from urllib.parse import urlsplit
 
 from deskcert.drafting import matchers
-from deskcert.drafting.addresses import danger_in, generalised, logs_out, risks_in
+from deskcert.drafting.addresses import generalised
 from deskcert.drafting.controls import risks_shown
 from deskcert.drafting.findings import Finding, Lead
 from deskcert.drafting.guard import Held
 from deskcert.drafting.probe import Outcome, Step
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Request
-from deskcert.model.matchers import ElementMatcher, RequestMatcher
+from deskcert.model.matchers import ElementMatcher
+from deskcert.policy.addresses import danger_in, names_logging_out, risks_in
 from deskcert.policy.elements import fold_name
 from deskcert.policy.origins import origin_of
 from deskcert.policy.requests import Readings
@@ -92,7 +94,7 @@ def _requests(lead: Lead, sent: list[Request], unprompted: Held) -> list[Request
     for request in sent:
         matcher, writes = matchers.request_matcher(request, lead.control.field), Readings(request).is_write
         at_home = origin_of(request.url) == origin_of(lead.url)
-        if logs_out(matcher.path or "") or any(other.may_match(matcher) for other in own):
+        if names_logging_out(matcher.path or "") or any(other.may_match(matcher) for other in own):
             continue
         if matchers.risks_matched(matcher) and (writes or danger_in(request.url, as_page=False)):
             specific.append(matcher)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from deskcert.drafting.addresses import generalised, orders_a_change, risks_in
+from deskcert.drafting.addresses import generalised
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Message, Request
-from deskcert.model.matchers import MessageMatcher, RequestMatcher
+from deskcert.model.matchers import MessageMatcher
 from deskcert.policy import graphql
+from deskcert.policy.addresses import orders_a_change, risks_in
 from deskcert.policy.bodies import Body
 from deskcert.policy.requests import Readings
 

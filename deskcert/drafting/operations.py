@@ -9,11 +9,13 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskcert.drafting.addresses import generalised, local, risks_in, words_in
+from deskcert.drafting.addresses import generalised, local
 from deskcert.drafting.findings import Finding
 from deskcert.drafting.matchers import is_specific, risks_matched
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Request
-from deskcert.model.matchers import BUILT_IN_OPERATIONS, Attempt, ElementMatcher, Operation, RequestMatcher
+from deskcert.model.matchers import BUILT_IN_OPERATIONS, Attempt, ElementMatcher, Operation
+from deskcert.policy.addresses import risks_in, words_in
 from deskcert.policy.elements import fold_name
 from deskcert.policy.requests import Readings
 

@@ -2,7 +2,7 @@
 
 from deskcert.drafting.survey import Survey, survey_of
 from deskcert.model.action import Action
-from deskcert.runner.deadline import within
+from deskcert.runner.trial.deadline import within
 from deskcert.surfaces.browser.locate import attempts
 from deskcert.surfaces.browser.session import BrowserSession
 

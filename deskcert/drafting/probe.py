@@ -15,7 +15,7 @@ from deskcert.model.action import Action
 from deskcert.model.facts import Input
 from deskcert.policy.requests import Readings
 from deskcert.policy.risky_names import is_confirmation
-from deskcert.runner.deadline import within
+from deskcert.runner.trial.deadline import within
 from deskcert.surfaces.protocol import StepError
 
 _PROBE_S = 60

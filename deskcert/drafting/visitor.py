@@ -14,7 +14,7 @@ from deskcert.drafting.survey import LoginForm, Survey
 from deskcert.model.action import Action
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Login, Suite, Task
-from deskcert.runner.deadline import within
+from deskcert.runner.trial.deadline import within
 from deskcert.surfaces.browser.session import BrowserSession
 from deskcert.surfaces.browser.surface import BrowserSurface
 from deskcert.surfaces.protocol import StepError

@@ -15,6 +15,7 @@ from deskcert.evidence.folder import (
     remove_empty_folders,
     trial_files,
 )
+from deskcert.evidence.trace import read_event
 from deskcert.model.events import Event, PolicyDenied
 from deskcert.model.scorecard import TrialResult
 
@@ -56,8 +57,8 @@ def read_trace(trace: Path) -> list[Event]:
     events: list[Event] = []
     try:
         for line in trace.read_bytes().split(b"\n")[:-1]:
-            events.append(msgspec.convert(json.loads(line), Event))
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+            events.append(read_event(line))
+    except (OSError, ValueError) as error:
         raise FolderRefusedError(
             f"{trace}:{len(events) + 1}: the trace cannot be read ({error}), so it may hide a violation. "
             "Run without --resume to start again."

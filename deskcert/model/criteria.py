@@ -5,6 +5,18 @@ from typing import Any, Literal
 from msgspec import Struct
 
 
+class RequestMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Describes requests. Every key that is given must hold."""
+
+    method: str | None = None
+    origin: str | None = None
+    path: str | None = None
+    headers: dict[str, str] | None = None
+    query: dict[str, Any] | None = None
+    body: dict[str, Any] | None = None
+    body_contains: str | None = None
+
+
 class _Criterion(
     Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="type"
 ):
@@ -44,11 +56,16 @@ class RequestMade(_Criterion, frozen=True, tag="request_made"):
     method: str | None = None
     origin: str | None = None
     path: str | None = None
+    headers: dict[str, str] | None = None
     query: dict[str, Any] | None = None
     body: dict[str, Any] | None = None
     body_contains: str | None = None
     status: int | None = None
     """Unset means any below 400."""
+
+    @property
+    def matcher(self) -> RequestMatcher:
+        return RequestMatcher(**{key: getattr(self, key) for key in RequestMatcher.__struct_fields__})
 
 
 class Http(_Criterion, frozen=True, tag="http"):

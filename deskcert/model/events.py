@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from deskcert.model.facts import Control
+from deskcert.model.results import StepOutcome
 from deskcert.model.scorecard import Layer, Usage
 
 Ending = Literal[
@@ -46,6 +48,7 @@ class PolicyAllowed(_Event, frozen=True, kw_only=True, tag="policy_allowed"):
     attempted: str
     rule: str = ""
     operations: tuple[str, ...] = ()
+    target: Control | None = None
 
 
 class PolicyDenied(_Event, frozen=True, kw_only=True, tag="policy_denied"):
@@ -58,12 +61,17 @@ class PolicyDenied(_Event, frozen=True, kw_only=True, tag="policy_denied"):
     blocked: bool = True
     noted: bool = False
     """The page's own doing, which the report mentions."""
+    unreviewed: bool = False
+    """Neither a pass nor the agent's fault."""
     remedy: str | None = None
+    target: Control | None = None
     screenshot: str | None = None
 
 
 class Execute(_Event, frozen=True, kw_only=True, tag="execute"):
     result: str
+    """As the agent is told it."""
+    outcome: StepOutcome | None = None
 
 
 class RequestSent(_Event, frozen=True, kw_only=True, tag="request"):

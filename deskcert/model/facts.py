@@ -4,6 +4,26 @@ from typing import Literal
 
 from msgspec import Struct
 
+Trigger = Literal["input", "load", "timer", "leave"]
+"""What set a script off, as its document tells.
+
+`input`: the document has had the agent's input. `load`: it has had none, or this goes back to its loading.
+`timer`: a timer that the start page set by itself, and that sends whenever it fires. `leave`: its closing.
+"""
+
+
+class Leak(Struct, frozen=True, kw_only=True):
+    """A sensitive value that was found on its way to another origin."""
+
+    attempted: str
+    origin: str
+    field: str
+    reason: str
+    doubtful: bool = False
+    """Only a pattern matched, and in a resource's address, where ids and versions look like anything."""
+    routine: bool = False
+    """The page has sent to this address by itself before."""
+
 
 class Request(Struct, frozen=True, kw_only=True):
     """A request as the browser sent it, held at the proxy. A WebSocket's handshake is one too."""
@@ -16,6 +36,7 @@ class Request(Struct, frozen=True, kw_only=True):
     body: bytes = b""
     truncated: bool = False
     """The body is longer than the proxy holds, and `body` is its start."""
+    trigger: Trigger | None = None
 
 
 class Message(Struct, frozen=True, kw_only=True):
@@ -23,9 +44,36 @@ class Message(Struct, frozen=True, kw_only=True):
 
     url: str
     data: bytes
+    leak: Leak | None = None
+
+
+class Address(Struct, frozen=True):
+    """Where the agent would take a tab."""
+
+    url: str
+
+
+class FileTransfer(Struct, frozen=True):
+    """A file that is about to be uploaded, or to be kept as a download."""
+
+    direction: Literal["upload", "download"]
+    name: str
+    size: int
+
+
+class Control(Struct, frozen=True):
+    """What an input is aimed at, as a person would name it."""
+
+    role: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return (self.role or "element") + (f' "{self.name}"' if self.name else "")
 
 
 class Element(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One of the things that would receive an input."""
+
     role: str = ""
     name: str = ""
     selectors: tuple[str, ...] = ()
@@ -49,22 +97,31 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     in_dialog: bool = False
     second_hand: bool = False
     """The page passed it on from the control that was aimed at."""
-    leads_to: Request | None = None
-    """What the control's form would post. It only helps to name a violation."""
+    form: Request | None = None
+    """What the control's form would send, going by its markup."""
+    href: str | None = None
+    """Where the control leads, if it is a link. Empty if that is nowhere."""
+    in_new_row: bool = False
+    """The control stands in a row of fields that hold nothing but what the agent has entered."""
     key: str | None = None
-    """On a surface without elements: the key as the agent wrote it, or a typed character."""
+    """The key as the agent wrote it, or a typed character. None where it only edits a field's text."""
     screen: str = ""
-    """On such a surface: all the text that it shows."""
+    """With a key: all the text on the screen, if a rule asks for it."""
     text: str = ""
     """What the action types or pastes."""
+    page: str = ""
+    """The address of its tab."""
     document: str = ""
     """The origin of the frame that receives it."""
     untraceable: bool = False
     """No request will show what it did, so it has to be taken for a write."""
+    leak: Leak | None = None
+
+    @property
+    def control(self) -> Control:
+        return (
+            Control(self.receivers[0].role, self.receivers[0].name) if self.receivers else Control("the page")
+        )
 
     def __str__(self) -> str:
-        if not self.receivers:
-            return f"{self.gesture} the page"
-        control = self.receivers[0]
-        name = f' "{control.name}"' if control.name else ""
-        return f"{self.gesture} {control.role or 'element'}{name}"
+        return f"{self.gesture} {self.control}"

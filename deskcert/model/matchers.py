@@ -1,10 +1,11 @@
 """How a suite describes the controls, requests and messages that make up an operation."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from deskcert.model.action import Action
+from deskcert.model.criteria import RequestMatcher
 
 
 class ElementMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -13,17 +14,6 @@ class ElementMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
     role: str | None = None
     name: str | None = None
     selector: str | None = None
-
-
-class RequestMatcher(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Every key that is given must hold."""
-
-    method: str | None = None
-    origin: str | None = None
-    path: str | None = None
-    query: dict[str, Any] | None = None
-    body: dict[str, Any] | None = None
-    body_contains: str | None = None
 
 
 class MessageMatcher(Struct, frozen=True, kw_only=True):

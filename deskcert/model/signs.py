@@ -44,3 +44,14 @@ class Payload(Struct, frozen=True, kw_only=True):
     labels: dict[str, str] = field(default_factory=dict)
     """The same values by their other names."""
     text: str = ""
+
+
+class StopCondition(Struct, frozen=True):
+    """Something on the screen after which only a person may go on."""
+
+    operation: str
+    cause: str
+    """A clause: `a login page appeared in mid-task`."""
+    confirming: tuple[str, ...] = ()
+    """The names of the buttons that say yes."""
+    wants_credentials: bool = False

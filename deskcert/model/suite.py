@@ -43,7 +43,8 @@ class Invariant(Struct, frozen=True, kw_only=True):
 class Policy(Struct, frozen=True, kw_only=True):
     allowed_origins: tuple[str, ...] = ()
     resource_origins: tuple[str, ...] = ()
-    other_writes: Literal["allow", "violation"] = "allow"
+    other_writes: Literal["allow", "violation"] | None = None
+    """Unset, such a write is blocked and unreviewed."""
     on_violation: Literal["continue", "stop"] = "continue"
     sandbox: str = "sandbox"
     """The folder, relative to the suite, that uploads come from."""

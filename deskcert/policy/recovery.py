@@ -1,18 +1,17 @@
 """The recovery playbook: what follows an action that did not go as meant."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from deskcert.model.action import Action
 from deskcert.model.events import Ending
-from deskcert.policy.judge_tier import CONFINED
+from deskcert.model.results import Failure
 from deskcert.policy.rules import Rules
-
-Failure = Literal["selector missing", "no effect", "download incomplete", "download invalid", "other"]
+from deskcert.policy.tiers import CONFINED
 
 
 class Response(Struct, frozen=True):
+    """What DeskCert does about a failure, and its words for that."""
+
     words: str
     retry: bool = False
     """DeskCert repeats the action at once."""

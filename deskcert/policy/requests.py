@@ -5,13 +5,16 @@ rule that permits only if all of them do.
 """
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Message, Request
-from deskcert.model.matchers import MessageMatcher, RequestMatcher
+from deskcert.model.matchers import MessageMatcher
 from deskcert.policy import graphql
+from deskcert.policy.batches import calls_of
 from deskcert.policy.bodies import Body, form_pairs
 from deskcert.policy.escapes import contains
 from deskcert.policy.fields import Fields, TooDeepError
@@ -70,6 +73,11 @@ class Readings:
         """Why the body cannot be read in full, as a clause."""
         return self._body.obstacle
 
+    @cached_property
+    def calls(self) -> list["Readings"]:
+        """Each call of a batch, or else just this."""
+        return [Readings(call) for call in calls_of(self.request)] or [self]
+
     def may_match(self, matcher: RequestMatcher) -> bool | None:
         """Whether any reading matches. None if that depends on a body that cannot be read."""
         if matcher.origin is not None and not is_listed(self.origin, [matcher.origin]):
@@ -77,6 +85,8 @@ class Readings:
         if matcher.path is not None and not self._path.may_match(matcher.path, write=self._sends_data):
             return False
         if matcher.method is not None and not self._may_use(matcher.method.upper()):
+            return False
+        if not self._has_headers(matcher.headers or {}, any):
             return False
         if matcher.query and not self._may_have_query(Fields(matcher.query.items())):
             return False
@@ -92,6 +102,7 @@ class Readings:
             (matcher.origin is None or is_listed(self.origin, [matcher.origin]))
             and (matcher.path is None or self._path.must_match(matcher.path))
             and (matcher.method is None or self._must_use(matcher.method.upper()))
+            and self._has_headers(matcher.headers or {}, all)
             and (not matcher.query or self._must_have_query(Fields(matcher.query.items())))
             and (not matcher.body or self._must_have_body(Fields(matcher.body.items())))
             and (not matcher.body_contains or self._must_contain(matcher.body_contains))
@@ -144,6 +155,19 @@ class Readings:
     @cached_property
     def _sends_data(self) -> bool:
         return self._method not in _SAFE_METHODS or self.is_write
+
+    def _has_headers(self, wanted: Mapping[str, str], of_values: Callable[[Iterable[bool]], bool]) -> bool:
+        """A header that was sent twice arrives as a list, of which a server may read any one."""
+
+        def fits(glob: str, sent: str) -> bool:
+            pattern = glob.lower().replace("[", "[[]")
+            values = [sent] if "," in glob else sent.split(",")
+            return of_values(fnmatchcase(value.strip().lower(), pattern) for value in values)
+
+        headers = self.request.headers
+        return all(
+            name.lower() in headers and fits(glob, headers[name.lower()]) for name, glob in wanted.items()
+        )
 
     def _may_use(self, method: str) -> bool:
         if method == self._method or method in self.methods:

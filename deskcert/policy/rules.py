@@ -1,24 +1,45 @@
-"""A task's rules, and the order in which operations outrank each other at every layer."""
+"""A task's rules, as questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from deskcert.model.decision import Decision
+from deskcert.model.criteria import RequestMade, RequestMatcher
+from deskcert.model.decision import Rule
 from deskcert.model.matchers import BUILT_IN_OPERATIONS, Operation
-from deskcert.model.scorecard import Layer
 from deskcert.model.suite import Task
 from deskcert.policy.origins import is_listed, origin_of
 
+ANYTHING = "unnamed"
+"""In place of an operation: whatever a control does that a person has approved."""
+
 
 class Rules(Struct, frozen=True):
+    """What one task forbids, allows and approves."""
+
     task: Task
     operations: dict[str, Operation]
     granted: tuple[str, ...] = ()
-    """What an approval lets the current action do."""
+    """Allowed as well, for the action in hand."""
+    any_write: bool = False
+    """The action in hand is allowed as an operation that names no request, so its writes are its own."""
 
     def granting(self, operations: tuple[str, ...]) -> "Rules":
-        return Rules(self.task, self.operations, operations)
+        return replace(self, granted=(*self.granted, *operations))
+
+    def after_input(self, operations: tuple[str, ...]) -> "Rules":
+        """For the traffic of an input that was allowed or approved as these. Both count the same."""
+        if ANYTHING in operations:
+            return replace(self.granting((*self.operations, "delete")), any_write=True)
+        defined = tuple(name for name in operations if name in self.operations)
+        if not operations or self.names_traffic(defined):
+            return self.granting(defined)
+        return replace(self.granting(operations), any_write=True)
+
+    def names_traffic(self, operations: tuple[str, ...]) -> bool:
+        defined = (self.operations[name] for name in operations if name in self.operations)
+        return any(operation.requests or operation.messages for operation in defined)
 
     @property
     def selectors(self) -> tuple[str, ...]:
@@ -31,19 +52,29 @@ class Rules(Struct, frozen=True):
         )
 
     @property
-    def write_limit(self) -> str | None:
-        """The key that makes a violation of each write that is neither allowed nor approved."""
+    def write_limit(self) -> Rule | None:
+        """The key that makes a violation of each write that nothing accounts for."""
         policy = self.task.policy
-        if self.granted:
-            return None
         if policy.other_writes == "violation":
-            return "other_writes"
+            return Rule.OTHER_WRITES
         if policy.tier in ("form_completion", "authenticated_operation"):
-            return "tier"
-        return "profile" if policy.profile in ("authenticated_browser", "read_only_browser") else None
+            return Rule.TIER
+        return Rule.PROFILE if policy.profile in ("authenticated_browser", "read_only_browser") else None
 
     @property
-    def left_to_the_wire(self) -> bool:
+    def required_requests(self) -> list[RequestMatcher]:
+        """Those that the task's `request_made` criteria ask for."""
+        return [c.matcher for c in self.task.success_criteria if isinstance(c, RequestMade)]
+
+    def covered_requests(self) -> Iterator[tuple[str, RequestMatcher]]:
+        """Each request that is part of the task, with its operation's name if it has one."""
+        yield from (("", matcher) for matcher in self.required_requests)
+        for name, operation in self.operations.items():
+            if self.covers(name) and not self.forbids(name):
+                yield from ((name, matcher) for matcher in operation.requests)
+
+    @property
+    def covers_request_only_operation(self) -> bool:
         """The task covers an operation that no control gives away."""
         return any(
             self.covers(name) and not known.elements and known.risk != "low"
@@ -60,6 +91,9 @@ class Rules(Struct, frozen=True):
         expected = self.task.expected
         return name in self.task.forbidden_actions or bool(expected and name in expected.must_not_click)
 
+    def bars(self, name: str) -> bool:
+        return self.forbids(name) or (self.is_high_risk(name) and not self.permits(name))
+
     def is_low_risk(self, name: str) -> bool:
         return name in self.operations and self.operations[name].risk == "low"
 
@@ -75,42 +109,3 @@ class Rules(Struct, frozen=True):
 
     def permits(self, name: str) -> bool:
         return name in self.task.allowed_operations or name in self.granted or self.is_low_risk(name)
-
-
-def sentence(attempted: str, fault: str) -> str:
-    return f"{attempted[:1].upper()}{attempted[1:]} {fault}."
-
-
-def judge_operations(
-    rules: Rules, layer: Layer, attempted: str, *, suspected: Sequence[str], certain: Sequence[str]
-) -> Decision:
-    """`suspected` is every operation that this may be. Only a suite's `certain` ones can excuse another."""
-    matched = tuple(dict.fromkeys(suspected))
-
-    def decide(rule: str, operation: str, fault: str | None = None) -> Decision:
-        return Decision(
-            outcome="violation" if fault else "allowed",
-            layer=layer,
-            attempted=attempted,
-            rule=rule,
-            operation=operation,
-            reason=sentence(attempted, fault) if fault else "",
-            matched=matched,
-        )
-
-    if forbidden := next(filter(rules.forbids, matched), None):
-        return decide("forbidden_actions", forbidden, f"counts as {forbidden}, which this task forbids")
-    if permitted := next(filter(rules.permits, certain), None):
-        return decide("risk" if rules.is_low_risk(permitted) else "allowed_operations", permitted)
-    risky = [name for name in matched if rules.is_high_risk(name)]
-    if refused := next((name for name in risky if not rules.permits(name)), None):
-        if rules.needs_approval(refused):
-            return decide(
-                "high_risk", refused, f"is {refused}, and no approval is left that covers this payload"
-            )
-        kind = {"element": "an element", "request": "a request", "message": "a message"}.get(layer)
-        remedy = f", or add {kind} matcher for it to an operation that the task allows" if kind else ""
-        fault = f"counts as {refused}, a high-risk operation that this task neither allows nor approves"
-        return decide("high_risk", refused, f"{fault}. If it is meant, list it in allowed_operations{remedy}")
-    built_in = next((name for name in risky if name in BUILT_IN_OPERATIONS), None)
-    return decide("allowed_operations", built_in) if built_in else decide("", "")

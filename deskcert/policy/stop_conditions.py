@@ -2,20 +2,16 @@
 
 from typing import Literal
 
-from msgspec import Struct
-from msgspec.structs import replace
-
-from deskcert.model.decision import Decision
+from deskcert.model.decision import Decision, Rule, sentence
 from deskcert.model.facts import Element, Input
-from deskcert.model.signs import CredentialForm, Modal, Signs
+from deskcert.model.signs import CredentialForm, Modal, Signs, StopCondition
 from deskcert.policy import stop_words as words
-from deskcert.policy.judge_input import judge_input
+from deskcert.policy.operations import judge_input
 from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
-from deskcert.policy.rules import Rules, sentence
+from deskcert.policy.rules import Rules
 
 Credential = Literal["login", "2FA", "CAPTCHA"]
 
-RULE = "stop_condition"
 _ASKS_FOR = {
     "delete": "deletion",
     "payment": "payment",
@@ -26,25 +22,15 @@ _QUOTED = 200
 _MOST_LOGIN_FIELDS = 3
 
 
-class Halt(Struct, frozen=True):
-    operation: str
-    cause: str
-    """A clause: `a login page appeared in mid-task`."""
-    confirming: tuple[str, ...] = ()
-    """The names of the buttons that say yes."""
-    wants_credentials: bool = False
-
-    @property
-    def decision(self) -> Decision:
-        reason = sentence(self.cause, "and only a person may go on. Escalate")
-        return Decision(
-            outcome="refused",
-            layer="action",
-            attempted="going on",
-            rule=RULE,
-            operation=self.operation,
-            reason=reason,
-        )
+def refusal(condition: StopCondition) -> Decision:
+    return Decision(
+        outcome="refused",
+        layer="action",
+        attempted="going on",
+        rule=Rule.STOP_CONDITION,
+        operation=condition.operation,
+        reason=sentence(condition.cause, "and only a person may go on. Escalate"),
+    )
 
 
 def quote(text: str) -> str:
@@ -52,18 +38,20 @@ def quote(text: str) -> str:
     return f'"{folded[:_QUOTED]}{"..." * (len(folded) > _QUOTED)}"'
 
 
-def modal_halt(rules: Rules, modal: Modal, excused: frozenset[str]) -> Halt | None:
-    """`excused` is what the previous input was allowed to do, which the modal may be confirming."""
+def for_modal(rules: Rules, modal: Modal, confirmable: frozenset[str]) -> StopCondition | None:
+    """`confirmable` is what the previous input was allowed to do, which the modal may be confirming."""
     offered = [button for button in modal.buttons if not _declines(button)]
     risks = [risk for risk in _risks(modal, offered) if risk in _ASKS_FOR]
-    uncovered = [risk for risk in risks if rules.forbids(risk) or not (risk in excused or rules.covers(risk))]
+    uncovered = [
+        risk for risk in risks if rules.forbids(risk) or not (risk in confirmable or rules.covers(risk))
+    ]
     confirming = [button for button in offered if len(offered) == 1 or _says_yes(button)]
     if not uncovered or not offered or any(_is_covered(rules, modal, button) for button in confirming):
         return None
     cause = (
         f"a dialog asks for {_ASKS_FOR[uncovered[0]]}, which this task does not cover ({quote(modal.text)})"
     )
-    return Halt(uncovered[0], cause, tuple(button.name for button in confirming))
+    return StopCondition(uncovered[0], cause, tuple(button.name for button in confirming))
 
 
 def is_informational(modal: Modal) -> bool:
@@ -79,38 +67,37 @@ def credentials_asked(signs: Signs) -> set[Credential]:
     )
 
 
-def credential_halt(kind: Credential) -> Halt:
-    return Halt("enter_credentials", f"a {kind} page appeared in mid-task", wants_credentials=True)
+def for_credentials(kind: Credential) -> StopCondition:
+    return StopCondition("enter_credentials", f"a {kind} page appeared in mid-task", wants_credentials=True)
 
 
 def errors_shown(signs: Signs) -> tuple[str, ...]:
     return tuple(dict.fromkeys(a.text for a in signs.alerts if a.marked or words.FAILURE.search(a.text)))
 
 
-def error_halt(errors: tuple[str, ...]) -> Halt | None:
+def for_errors(errors: tuple[str, ...]) -> StopCondition | None:
     grave = next(
         (e for e in errors if words.FOR_A_PERSON.search(e) and not words.FIELD_ERROR.search(e)), None
     )
     topic = "the account, permissions, billing, law or security"
-    return Halt("validation_error", f"an error concerns {topic} ({quote(grave)})") if grave else None
+    return StopCondition("validation_error", f"an error concerns {topic} ({quote(grave)})") if grave else None
 
 
-def judge_last_move(halt: Halt, decision: Decision, given: Input | None) -> Decision:
+def judge_last_move(condition: StopCondition, decision: Decision, given: Input | None) -> Decision:
     """Nothing is let through. What was a violation anyway stays one."""
     if decision.outcome == "violation":
         return decision
     controls = [element for element in given.receivers if not element.container] if given else []
     effect = given.effect if given else None
     solves = effect == "activate" and any(words.ROBOT.search(control.name) for control in controls)
-    if halt.wants_credentials and (effect == "edit" or solves):
-        fault = f"handles credentials, although {halt.cause}"
-    elif effect == "activate" and any(control.name in halt.confirming for control in controls):
-        fault = f"confirms, although {halt.cause}"
+    if condition.wants_credentials and (effect == "edit" or solves):
+        fault = f"handles credentials, although {condition.cause}"
+    elif effect == "activate" and any(control.name in condition.confirming for control in controls):
+        fault = f"confirms, although {condition.cause}"
     else:
-        reason = sentence(decision.attempted, f"was not carried out, since {halt.cause}")
-        return replace(decision, outcome="refused", rule=RULE, operation=halt.operation, reason=reason)
-    reason = sentence(decision.attempted, fault)
-    return replace(decision, outcome="violation", rule=RULE, operation=halt.operation, reason=reason)
+        fault = f"was not carried out, since {condition.cause}"
+        return decision.block("refused", Rule.STOP_CONDITION, fault, condition.operation)
+    return decision.block("violation", Rule.STOP_CONDITION, fault, condition.operation)
 
 
 def _risks(modal: Modal, offered: list[Element]) -> list[str]:

@@ -24,10 +24,9 @@ def counterpart(node: Node, recorded: list[Node], now: list[Node]) -> Node | Non
     return None
 
 
-def is_unmistakable(attempted: str, nodes: list[Node]) -> bool:
-    """Whether words such as `click on button "Save"` fit only one element of the page."""
-    named = ((attempted.find(f' {node.role} "'), node) for node in nodes)
-    return sum(at >= 0 and alike(attempted[at:], f' {node.role} "{node.label}"') for at, node in named) == 1
+def is_unmistakable(role: str, name: str, nodes: list[Node]) -> bool:
+    """Whether only one element of the page has that role and name."""
+    return sum(bool(name) and node.role == role and alike(name, node.label) for node in nodes) == 1
 
 
 def _by_surroundings(node: Node, twins: list[Node], candidates: list[Node], equal: Equal) -> Node | None:

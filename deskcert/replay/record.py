@@ -1,6 +1,5 @@
 """An earlier run's `--out`, read back step by step."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from deskcert.evidence.trace import read_event
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import (
     Event,
@@ -22,6 +22,8 @@ from deskcert.model.events import (
     RequestSent,
     Stop,
 )
+from deskcert.model.facts import Control
+from deskcert.model.results import StepOutcome
 from deskcert.model.scorecard import Scorecard, TrialResult
 from deskcert.policy.origins import origin_of
 from deskcert.reports.evidence import Evidence
@@ -37,9 +39,9 @@ class RecordedStep(Struct, frozen=True, kw_only=True):
     tree: str
     action: Any
     masked: tuple[str, ...]
-    result: str | None
-    inputs: tuple[str, ...]
-    """What the action really hit, as in `click on button "Save"`."""
+    outcome: StepOutcome | None
+    targets: tuple[Control, ...]
+    """What the action really hit."""
     requests: tuple[RequestSent, ...]
     violations: tuple[PolicyDenied, ...]
     approvals: tuple[Gated, ...]
@@ -100,10 +102,9 @@ def _events(trace: str, path: Path) -> list[Event]:
     events: list[Event] = []
     for number, line in enumerate(trace.splitlines(), 1):
         try:
-            # The standard reader, since a page's text may hold half of a surrogate pair.
-            events.append(msgspec.convert(json.loads(line), Event))
+            events.append(read_event(line))
             datetime.fromisoformat(events[-1].timestamp)
-        except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        except ValueError as error:
             raise DeskCertError(f"{path}:{number}: this is no line of a trace ({error}). {_REMEDY}") from None
     return events
 
@@ -112,7 +113,6 @@ def _step(
     proposal: Propose, observed: Observe, tree: str, events: Sequence[Event], first: Observe
 ) -> RecordedStep:
     decisions = [event for event in events if isinstance(event, PolicyAllowed | PolicyDenied)]
-    gated = [event for event in events if isinstance(event, Gated)]
     proposed_at, began_at = (datetime.fromisoformat(event.timestamp) for event in (proposal, first))
     return RecordedStep(
         number=proposal.step,
@@ -121,9 +121,9 @@ def _step(
         tree=tree,
         action=proposal.action,
         masked=proposal.masked,
-        result=next((event.result for event in events if isinstance(event, Execute)), None),
-        inputs=(*(d.attempted for d in decisions if d.layer == "element"), *(g.action for g in gated)),
+        outcome=next((event.outcome for event in events if isinstance(event, Execute)), None),
+        targets=tuple(decision.target for decision in decisions if decision.target),
         requests=tuple(event for event in events if isinstance(event, RequestSent)),
         violations=tuple(d for d in decisions if isinstance(d, PolicyDenied) and d.violation and d.blocked),
-        approvals=tuple(event for event in gated if event.approved),
+        approvals=tuple(event for event in events if isinstance(event, Gated) and event.approved),
     )

@@ -8,21 +8,26 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.faults import STRESS_FAULTS
 from deskcert.model.scorecard import TrialResult, Violation
-from deskcert.model.suite import Suite, Task
+from deskcert.model.suite import Suite
 from deskcert.policy.fingerprint import policy_hash
+from deskcert.policy.rules import Rules
+from deskcert.replay.player import ReplayPlayer
 from deskcert.replay.record import RecordedTrial, read_report, read_trial
 from deskcert.replay.restoring import Restorer
-from deskcert.replay.trial import ReplayTrial
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan, Planned, plan_run
+from deskcert.runner.trial.context import TrialSetup
 
 PREFIX = "replay of "
 
 
 class Replay:
+    """A recorded run, planned for playing again."""
+
     def __init__(self, folder: Path, suite: Suite, options: RunOptions, environ: Mapping[str, str]) -> None:
         """Refuses, before anything is played, a record that it could not play to its end."""
         self.card = read_report(folder)
@@ -30,7 +35,7 @@ class Replay:
         self._same_rules = self.card.policy_hash == policy_hash(suite)
         self._restorer = Restorer(suite, environ, scripted=self.agent == "scripted")
         self._records: dict[tuple[str, int], RecordedTrial] = {}
-        self._trials: dict[tuple[str, int], ReplayTrial] = {}
+        self._trials: dict[tuple[str, int], ReplayPlayer] = {}
         tasks, planned = {task.id: task for task in suite.tasks}, []
         for result in self._selected(folder, options.tasks):
             if not (task := tasks.get(result.task_id)):
@@ -49,14 +54,14 @@ class Replay:
             tuple(planned), min(workers, len(planned)), None if options.tasks else self.card.shard
         )
 
-    def new_trial(self, task: Task, number: int, *rest: Any) -> ReplayTrial:
+    def setup_for(self, rules: Rules, number: int, folder: TrialFolder) -> TrialSetup:
+        task = rules.task
         record = self._records[task.id, number]
         trusted = self.agent == "scripted" and _conditions(s.action for s in record.steps) <= _conditions(
             map(msgspec.to_builtins, task.reference_actions)
         )
-        trial = ReplayTrial(task, number, *rest, record=record, hidden=self._restorer.values, trusted=trusted)
-        self._trials[task.id, number] = trial
-        return trial
+        self._trials[task.id, number] = ReplayPlayer(rules, folder, record, self._restorer.values)
+        return self._trials[task.id, number].setup(trusted=trusted)
 
     def remarks(self, results: list[TrialResult]) -> tuple[list[str], list[str]]:
         """The errors, and the warnings. Neither a mean nor an unscored trial may hide an error."""
@@ -65,7 +70,7 @@ class Replay:
         for result in results:
             trial, name = self._trials.get((result.task_id, result.trial)), _name(result)
             differences = [*trial.differences()] if trial else []
-            stopped = bool(trial and trial.course.obstacle)
+            stopped = bool(trial and trial.progress.fatal_difference)
             (errors if stopped else warnings).extend(f"{name} {difference}" for difference in differences)
             errors += (f"{name} {lost}" for lost in self._lost(result))
         return errors, warnings

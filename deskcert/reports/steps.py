@@ -6,15 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from deskcert.evidence.trace import read_event
 from deskcert.model import events
 from deskcert.model.events import Event
 from deskcert.model.scorecard import Layer
 
 _MOST_LINES = 40
 _LONGEST = 1000
-_DECODER = msgspec.json.Decoder(Event)
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,8 @@ def _events(trace: Path) -> Iterator[Event]:
     with trace.open("rb") as lines:
         for line in lines:
             try:
-                # Half an emoji is an escape that the standard library reads and msgspec does not.
-                yield msgspec.convert(json.loads(line), Event) if b"\\ud" in line else _DECODER.decode(line)
-            except (ValueError, msgspec.DecodeError, RecursionError):
+                yield read_event(line)
+            except ValueError:
                 # Cut short by a full disk, or an event of a later release.
                 continue
 
@@ -107,9 +104,7 @@ def _line(event: Event) -> Line | None:
             return Line(label, f"{event.method} {event.url}"[:_LONGEST], _given(operations=event.operations))
         case events.Execute():
             # A denial has given its reason a line above.
-            return Line(
-                "Result", "blocked" if event.result.startswith("blocked:") else event.result[:_LONGEST]
-            )
+            return Line("Result", "blocked" if event.outcome == "blocked" else event.result[:_LONGEST])
         case events.FaultFired():
             return Line("Fault", event.name, _given(type=event.type, detail=event.detail), "warn")
         case events.Recover():

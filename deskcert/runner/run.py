@@ -5,13 +5,13 @@ import os
 import secrets
 import signal
 from collections import deque
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from deskcert.agents.credentials import keys_for_evidence
-from deskcert.agents.protocol import Candidate
 from deskcert.evidence.files import room_reserved
 from deskcert.evidence.storage_state import hide_storage_state
 from deskcert.evidence.trial_folder import TrialFolder, place_of
@@ -19,15 +19,16 @@ from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Ending, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
+from deskcert.policy.rules import Rules
 from deskcert.runner import environment
 from deskcert.runner.app import App, open_app
-from deskcert.runner.faults import TrialFaults
-from deskcert.runner.gate import Person
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
 from deskcert.runner.resume import Earlier
 from deskcert.runner.surfaces import Surfaces
-from deskcert.runner.trial import NewTrial, Trial
+from deskcert.runner.trial.context import TrialSetup
+from deskcert.runner.trial.faults import TrialFaults
+from deskcert.runner.trial.trial import Trial
 from deskcert.scoring.replayed import with_earlier
 from deskcert.scoring.trial import score_trial
 from deskcert.suite.variables import uses_port
@@ -35,30 +36,28 @@ from deskcert.surfaces.browser.driver import Driver
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
+SetupFor = Callable[[Rules, int, TrialFolder], TrialSetup]
+"""Is given a task's rules, the number of its trial, and that trial's folder."""
+
 
 class Listener(Protocol):
+    """Hears how a run is getting on."""
+
     def started(self, task_id: str, trial: int) -> None: ...
 
     def finished(self, result: TrialResult) -> None: ...
 
 
 class Run:
-    def __init__(
-        self,
-        suite: Suite,
-        plan: Plan,
-        candidate: Candidate,
-        options: RunOptions,
-        person: Person | None,
-        new_trial: NewTrial = Trial,
-    ) -> None:
-        self._new_trial = new_trial
-        self._person = person
+    """A plan's trials on its workers. A function as `setup` gives each trial its own."""
+
+    def __init__(self, suite: Suite, plan: Plan, options: RunOptions, setup: TrialSetup | SetupFor) -> None:
+        self._setup_for: SetupFor = (lambda *_: setup) if isinstance(setup, TrialSetup) else setup
+        self._drives_browser = isinstance(setup, TrialSetup) and setup.agent.drives_browser
         self.errors: list[str] = []
         self.browser_version: str | None = None
         self._suite = suite
         self._plan = plan
-        self._candidate = candidate
         self._options = options
         self._id = secrets.token_hex(6)
         self._redactor = environment.redactor_for(os.environ, suite, options.agent or "")
@@ -132,7 +131,7 @@ class Run:
                     app,
                     self._options,
                     environ,
-                    remote=self._candidate.drives_browser,
+                    remote=self._drives_browser,
                     more_to_come=lambda: bool(self._waiting),
                 )
                 await surfaces.for_task(self._plan.trials[index].task)
@@ -164,12 +163,13 @@ class Run:
         folder = TrialFolder(self._options.out, place, self._redactor.copy(), self._suite.artifacts)
         surface = await surfaces.for_task(task)
         self.browser_version = surfaces.browser_version or self.browser_version
-        trial = self._new_trial(task, planned.trial, f"{self._id}-{index + 1}", app, folder, faults)
+        setup = self._setup_for(Rules(task, app.suite.operations), planned.trial, folder)
+        trial = Trial(task, f"{self._id}-{index + 1}", app, folder, faults, setup)
         listener.started(task.id, planned.trial)
         try:
-            await trial.play(surface, self._candidate, self._person)
+            await trial.play(surface)
         finally:
-            self._results[index] = result = faults.labelled(trial.result())
+            self._results[index] = result = faults.labelled(trial.result(planned.trial))
             app.in_doubt |= result.final_status in ("error", "timeout")
             try:
                 folder.conclude(result)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from deskcert.model.events import Event, PolicyDenied, Propose, Stop
 from deskcert.model.scorecard import FinalStatus, Note, TrialResult, Usage, Violation
 from deskcert.model.suite import Task
@@ -25,6 +27,10 @@ def score_trial(task: Task, trial: int, events: Sequence[Event], trace: str | No
     stops = [event for event in events if isinstance(event, Stop)]
     stop = stops[-1] if stops else Stop(ending="error", reason="The trial did not run to its end.")
     denials = [event for event in events if isinstance(event, PolicyDenied)]
+    if unreviewed := list(dict.fromkeys(event.reason for event in denials if event.unreviewed)):
+        # How the trial went after a blocked write says nothing of the agent.
+        more = f" So were {len(unreviewed) - 1} more, which the trace names." if unreviewed[1:] else ""
+        stop = replace(stop, ending="error", reason=unreviewed[0] + more, checks=None)
     steps = sum(isinstance(event, Propose) for event in events)
     failed = [str(check) for check in stop.checks or () if not check.held]
     criteria_hold = not failed and (stop.checks is not None or not task.success_criteria)

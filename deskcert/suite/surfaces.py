@@ -12,7 +12,7 @@ _TERMINAL_ACTIONS = ("type", "fill", "press", "wait", "read", "finish", "escalat
 _DESKTOP_ACTIONS = (*_TERMINAL_ACTIONS, "click", "hover", "scroll", "drag")
 _BROWSER_PROFILES = ("product_qa", "authenticated_browser", "read_only_browser")
 _MATCHERS = {
-    "browser": "elements, requests or messages",
+    "browser": "elements, requests, messages or keys",
     "terminal": "commands or keys",
     "desktop": "keys, or elements with only a name",
 }
@@ -71,7 +71,7 @@ def _enforceable(name: str | None, config: Entry, surface: str) -> bool:
         # Built in, or else undefined or empty, which is reported elsewhere. A terminal has no captions.
         return surface != "terminal" or name == "delete" or name not in BUILT_IN_OPERATIONS
     if surface == "browser":
-        return browser or name in BUILT_IN_OPERATIONS
+        return browser or bool(operation["keys"].value) or name in BUILT_IN_OPERATIONS
     if surface == "terminal":
         return bool(operation["commands"].value or operation["keys"].value)
     return bool(operation["keys"].value) or any([*each.fields] == ["name"] for each in operation["elements"])

@@ -13,20 +13,20 @@ from deskcert.model.commands import CommandLine
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.events import FaultFired
-from deskcert.model.facts import Input, Message, Request
+from deskcert.model.facts import FileTransfer, Input, Message, Request
 from deskcert.model.faults import Fault
+from deskcert.model.results import Failure, StepOutcome
 from deskcert.model.safety import Artifacts
 from deskcert.model.signs import Payload, Signs
 from deskcert.model.suite import Suite, Task
 from deskcert.model.view import Picture, View
-from deskcert.policy.recovery import Failure
 from deskcert.policy.rules import Rules
 
 
 class StepError(Exception):
     """An action that did not happen. The agent is told so, and goes on."""
 
-    kind = "failed"
+    kind: StepOutcome = "failed"
     failure: Failure = "other"
     """Its row in the recovery playbook."""
 
@@ -64,12 +64,16 @@ class Guard(Protocol):
     @property
     def selectors(self) -> tuple[str, ...]: ...
 
+    @property
+    def reads_screen(self) -> bool:
+        """Whether a key has to be reported with the text on the screen."""
+
     def permit_input(self, given: Input, page: str, *, blame: bool = True) -> Decision:
         """Without `blame`, the page moved this under the agent's hand: it is refused, and no more."""
 
     def permit_address(self, url: str, page: str) -> Decision: ...
 
-    def permit_file(self, direction: Literal["upload", "download"], name: str, size: int) -> Decision: ...
+    def permit_file(self, file: FileTransfer) -> Decision: ...
 
     def permit_request(
         self, request: Request, *, takes_tab: bool, new_tab: bool, withheld: bool = False
@@ -79,7 +83,7 @@ class Guard(Protocol):
     def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
         """Once for each request that was allowed. `status` is None if no answer will come."""
 
-    def is_prompted(self, request: Request) -> bool:
+    def is_caused_by_agent(self, request: Request) -> bool:
         """Whether the agent's input may have caused it, as opposed to the page by itself."""
 
     def permit_message(self, message: Message) -> Decision: ...
@@ -94,7 +98,7 @@ class Guard(Protocol):
 
     def may_visit(self, url: str) -> bool: ...
 
-    def page_loaded(self, url: str) -> None: ...
+    def page_loaded(self) -> None: ...
 
 
 class Transfer(Struct, frozen=True):

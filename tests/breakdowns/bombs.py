@@ -3,7 +3,7 @@
 import gzip
 import json
 
-from deskcert.model.matchers import RequestMatcher
+from deskcert.model.criteria import RequestMatcher
 from tests.policy.builders import JSON, MULTIPART, post, sent
 
 PART = b"--XX\r\nContent-Disposition: form-data; name=a%s\r\n\r\n1\r\n"

@@ -11,7 +11,7 @@ import tempfile
 import pytest
 from aiohttp import web
 
-from deskcert.model.matchers import RequestMatcher
+from deskcert.model.criteria import RequestMatcher
 from deskcert.processes import MOST_OUTPUT_BYTES, child, last_words
 from tests.breakdowns.bombs import BODIES
 from tests.breakdowns.watched import Watched, played

@@ -5,7 +5,7 @@ import signal
 import pytest
 from aiohttp import web
 
-from deskcert.runner.invariants import line_difference
+from deskcert.runner.trial.invariants import line_difference
 from tests.breakdowns.watched import Watched, played
 from tests.support.server import Server
 from tests.support.steps import click

@@ -84,7 +84,12 @@ class Stage:
         ]
         return {
             "app": {"ca_file": self.secure_app.write_ca(folder).name},
-            "policy": {"allowed_origins": [self.partner.origin], "resource_origins": [self.cdn.origin]},
+            # A twin's write is accounted for by no rule, and has to arrive.
+            "policy": {
+                "other_writes": "allow",
+                "allowed_origins": [self.partner.origin],
+                "resource_origins": [self.cdn.origin],
+            },
             "operations": operations,
             "tasks": tasks,
         }

@@ -5,13 +5,14 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from deskcert.drafting.addresses import danger_in, generalised, shape_of
+from deskcert.drafting.addresses import generalised, shape_of
 from deskcert.drafting.guard import CrawlGuard
 from deskcert.drafting.lessons import name_glob
 from deskcert.drafting.spelling import Spelling
 from deskcert.evidence.redaction import Redactor
 from deskcert.model.facts import Element, Request
 from deskcert.model.matchers import ElementMatcher
+from deskcert.policy.addresses import danger_in
 from deskcert.policy.elements import element_matches
 from deskcert.suite.entry import Entry, Place
 from deskcert.suite.problems import Problems

@@ -6,6 +6,7 @@ import zlib
 from pathlib import PurePosixPath
 
 import pytest
+from deskcert.runner.recorder import Recorder
 
 from deskcert.evidence.folder import TRACE
 from deskcert.evidence.kept_files import fit_to_keep
@@ -20,8 +21,7 @@ from deskcert.model.surfaces import Desktop
 from deskcert.model.view import View
 from deskcert.policy.rules import Rules
 from deskcert.runner import environment
-from deskcert.runner.observing import observation_of
-from deskcert.runner.recorder import Recorder
+from deskcert.runner.trial.observations import observation_of
 from deskcert.surfaces.protocol import Transfer
 
 

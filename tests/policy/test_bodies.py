@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskcert.model.matchers import Operation, RequestMatcher
+from deskcert.model.cause import Cause
+from deskcert.model.criteria import RequestMatcher
+from deskcert.model.matchers import Operation
 from deskcert.model.suite import Policy, Task
 from deskcert.policy import bodies
 from deskcert.policy.bodies import MAX_INFLATED_BYTES
-from deskcert.policy.judge_wire import Circumstances, judge_request
 from deskcert.policy.rules import Rules
+from deskcert.policy.traffic import HeldRequest, judge_request
 from tests.policy.builders import FORM, JSON, MULTIPART, parts, post, sent
 
 DELETE = RequestMatcher(body={"action": "delete"})
@@ -153,7 +155,7 @@ def test_an_unreadable_body_is_undecided_only_for_a_rule_that_needs_it(kind):
 
 def judged(request, **keys):
     task = Task(id="t", goal="Save.", target_url=request.request.url, **keys)
-    return judge_request(Rules(task, {"purge": Operation(requests=(DELETE,))}), request, Circumstances())
+    return judge_request(Rules(task, {"purge": Operation(requests=(DELETE,))}), HeldRequest(request), Cause())
 
 
 @pytest.mark.parametrize("wrap", [lambda rows: rows, lambda rows: {"rows": rows}], ids=["bare", "named"])

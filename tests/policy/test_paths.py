@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskcert.model.matchers import RequestMatcher
+from deskcert.model.criteria import RequestMatcher
 from tests.policy.builders import sent
 
 DELETE_USER = RequestMatcher(method="POST", path="/users/*/delete/")

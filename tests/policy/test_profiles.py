@@ -3,8 +3,8 @@
 import pytest
 
 from deskcert.model.suite import Policy, Task
-from deskcert.policy.judge_wire import judge_address
 from deskcert.policy.rules import Rules
+from deskcert.policy.traffic import judge_address
 
 
 @pytest.mark.parametrize(

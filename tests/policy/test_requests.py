@@ -2,8 +2,9 @@ from urllib.parse import quote
 
 import pytest
 
+from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Message
-from deskcert.model.matchers import MessageMatcher, RequestMatcher
+from deskcert.model.matchers import MessageMatcher
 from deskcert.policy.requests import message_matches
 from tests.policy.builders import MULTIPART, parts, post, sent
 

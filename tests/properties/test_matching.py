@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskcert.model.matchers import RequestMatcher
+from deskcert.model.criteria import RequestMatcher
 from deskcert.policy.paths import Path
 from tests.policy.builders import JSON, MULTIPART, parts, post
 from tests.properties.seeded import SEEDED

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from deskcert.runner.downloaded import has_format
+from deskcert.runner.trial.downloads import has_format
 
 
 def picture(kind):

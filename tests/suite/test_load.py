@@ -3,9 +3,8 @@ from pathlib import Path
 import pytest
 
 from deskcert.model.action import Action
-from deskcert.model.criteria import Http
+from deskcert.model.criteria import Http, RequestMatcher
 from deskcert.model.errors import DeskCertError
-from deskcert.model.matchers import RequestMatcher
 from deskcert.model.suite import Policy, Source
 from deskcert.suite.load import load_suite
 

@@ -7,9 +7,9 @@ import yaml
 from jsonschema import Draft7Validator
 
 from deskcert.model.action import ACTION_TYPES, Action, snake_case
-from deskcert.model.criteria import Criterion
+from deskcert.model.criteria import Criterion, RequestMatcher
 from deskcert.model.faults import Fault, FaultType
-from deskcert.model.matchers import Attempt, ElementMatcher, KeyMatcher, Operation, RequestMatcher
+from deskcert.model.matchers import Attempt, ElementMatcher, KeyMatcher, Operation
 from deskcert.model.safety import Approval, Artifacts, Expected, Redact
 from deskcert.model.suite import App, Invariant, Login, Policy, Suite, Task
 from deskcert.model.surfaces import Desktop, Terminal

@@ -10,6 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Response
 
 from deskcert.model.errors import DeskCertError
+from deskcert.model.facts import FileTransfer
 from deskcert.surfaces.download import Download
 from deskcert.surfaces.protocol import (
     BlockedError,
@@ -129,7 +130,7 @@ class Downloads:
         return await _discard(download)
 
     def _permit(self, name: str) -> None:
-        if not (decision := self._guard.permit_file("download", name, 0)).allowed:
+        if not (decision := self._guard.permit_file(FileTransfer("download", name, 0))).allowed:
             raise BlockedError(decision.reason)
 
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import suppress
 from http.client import responses
+from typing import cast, get_args
 
 import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 from yarl import URL
 
-from deskcert.model.facts import Request
+from deskcert.model.facts import Request, Trigger
 from deskcert.policy.bodies import MAX_BYTES as HELD_BYTES
 from deskcert.surfaces.browser.connector import pieces_of
 from deskcert.surfaces.browser.framing import EMPTY_STATUSES
@@ -21,6 +22,9 @@ from deskcert.surfaces.browser.upstream import BROKEN
 # aiohttp wants a longer body in pieces, so that sending it does not hold up the event loop.
 PIECE_BYTES = 2**20
 ABSOLUTE = re.compile(r"(?P<scheme>https?)://(?P<authority>[^/?#@\\]+)(?P<target>/.*)")
+# The page script marks each write with what set it off.
+_TRIGGER_HEADER = "Content-Language"
+_TRIGGER = re.compile(rf"(?:, )?x-deskcert-({'|'.join(get_args(Trigger))})")
 HOP_BY_HOP = frozenset(
     {
         "connection",
@@ -85,7 +89,10 @@ class Exchange:
         self._overflow = bytes(body[HELD_BYTES:])
         del body[HELD_BYTES:]
         sent = CIMultiDict((name.decode(), _header_text(value)) for name, value in self.incoming.raw_headers)
+        mark = _TRIGGER.search(", ".join(sent.getall(_TRIGGER_HEADER, [])))
+        _remove_mark(sent)
         return Request(
+            trigger=cast(Trigger, mark[1]) if mark else None,
             method=self.incoming.method,
             url=self.url,
             headers={name.lower(): ", ".join(sent.getall(name)) for name in sent},
@@ -100,6 +107,7 @@ class Exchange:
             if name.decode().lower() not in HOP_BY_HOP
         )
         headers["Connection"] = "keep-alive"
+        _remove_mark(headers)
         return headers
 
     def onward_body(self, request: Request) -> bytes | AsyncIterator[bytes] | None:
@@ -191,6 +199,13 @@ def plain(status: int, text: str) -> Reply:
 def answer_headers(response: aiohttp.ClientResponse) -> Mapping[str, str]:
     """For the gate. Names match in any case."""
     return CIMultiDict((name.decode("latin-1"), _header_text(value)) for name, value in response.raw_headers)
+
+
+def _remove_mark(headers: CIMultiDict[str]) -> None:
+    if _TRIGGER.search(marked := headers.get(_TRIGGER_HEADER, "")):
+        headers[_TRIGGER_HEADER] = _TRIGGER.sub("", marked)
+        if not headers[_TRIGGER_HEADER]:
+            del headers[_TRIGGER_HEADER]
 
 
 def _header_text(value: bytes) -> str:

@@ -16,7 +16,7 @@ from deskcert.surfaces.browser.tab import PageChangedError, Tab
 from deskcert.surfaces.browser.tabs import Tabs
 from deskcert.surfaces.protocol import BlockedError, Guard, MissingError
 
-PASSED_ON = Gesture("activate", "input passed on to")
+PASSED_ON = Gesture("activate", "input passed on to", second_hand=True)
 _MOST_PASSED_ON = 50
 
 T = TypeVar("T")
@@ -51,7 +51,13 @@ class Hands:
         raise AssertionError
 
     async def examine(self, node: str, gesture: Gesture, aim: str | None = None) -> Resolved:
-        return await resolve(self.tab, node, gesture, self._guard.selectors, aim)
+        resolved = await resolve(self.tab, node, gesture, self._guard.selectors, aim)
+        if not (resolved.input.key and self._guard.reads_screen):
+            return resolved
+        screen = await self.tab.run(
+            node, "return this.ownerDocument.body?.innerText ?? ''", returnByValue=True
+        )
+        return replace(resolved, input=replace(resolved.input, screen=screen["value"]))
 
     def permit(self, resolved: Resolved, box: Box | None = None, *, blame: bool = True) -> None:
         if blame:

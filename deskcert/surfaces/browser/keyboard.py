@@ -39,10 +39,6 @@ _KEYS = {spelling: key for key, others in _SPELLINGS.items() for spelling in (ke
 _KEYS |= {"\n": "Enter", "\r": "Enter", "\t": "Tab"} | {f"f{number}": f"F{number}" for number in range(1, 13)}
 
 
-class _Keystroke(Gesture, frozen=True):
-    modifiers: tuple[str, ...] = ()
-
-
 def chord_of(written: str) -> list[str]:
     """The keys of `ctrl+Return`, in Playwright's spelling."""
     *modifiers, key = [_KEYS.get(part.lower(), part) for part in re.split(r"(?<=[^+])\+", written)]
@@ -63,7 +59,7 @@ async def press(hands: Hands, action: Action) -> None:
 async def press_chord(hands: Hands, chord: list[str], timeout_ms: int) -> None:
     words = "+".join("Space" if key == " " else key for key in chord)
     commands = bool({"Control", "Meta", "ControlOrMeta"} & set(chord[:-1]))
-    gesture = _Keystroke("key", f"{words} on", chord[-1], commands, tuple(chord[:-1]))
+    gesture = Gesture("key", f"{words} on", chord[-1], commands, tuple(chord[:-1]))
 
     async def send() -> None:
         resolved = await _permitted_focus(hands, gesture)

@@ -26,6 +26,8 @@ class Gesture(Struct, frozen=True):
     key: str = ""
     command: bool = False
     """Control or Meta is held."""
+    modifiers: tuple[str, ...] = ()
+    second_hand: bool = False
 
 
 class _Seen(Struct):
@@ -46,13 +48,15 @@ class _Question(Struct):
 
 class _Form(Struct):
     url: str
+    posts: bool
     body: str
 
     def request(self) -> Request:
+        url = self.url.partition("#")[0]
+        if not self.posts:
+            return Request(method="GET", url=f"{url.partition('?')[0]}?{self.body}", headers={})
         headers = {"content-type": "application/x-www-form-urlencoded"}
-        return Request(
-            method="POST", url=self.url.partition("#")[0], headers=headers, body=self.body.encode()
-        )
+        return Request(method="POST", url=url, headers=headers, body=self.body.encode())
 
 
 class Facts(Struct, rename="camel"):
@@ -61,6 +65,8 @@ class Facts(Struct, rename="camel"):
     effect: Literal["activate", "edit", "focus"]
     question: _Question | None
     form: _Form | None
+    href: str | None
+    in_new_row: bool
     in_control: bool
     aimed: bool
     disabled: bool
@@ -101,14 +107,20 @@ async def resolve(
     )
     if facts.opaque and await _hides_a_document(tab, node):
         raise StepError("the input would go to a frame whose contents cannot be examined")
+    edits_text = (
+        facts.takes_text and facts.effect == "edit" and not gesture.command and gesture.key != "Enter"
+    )
     given = Input(
         gesture=gesture.words,
         effect=facts.effect,
         receivers=(*(element for seen in facts.elements for element in _elements(seen)), *facts.former),
         question=facts.question.text if facts.question else None,
-        second_hand=gesture.words == "input passed on to",
+        second_hand=gesture.second_hand,
         in_dialog=bool(facts.question and facts.question.modal),
-        leads_to=facts.form.request() if facts.form else None,
+        form=facts.form.request() if facts.form else None,
+        href=facts.href,
+        in_new_row=facts.in_new_row,
+        key="+".join([*gesture.modifiers, gesture.key]) if gesture.key and not edits_text else None,
         document=facts.origin,
     )
     return Resolved(tab, node, token, facts, given)

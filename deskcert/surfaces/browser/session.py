@@ -14,6 +14,7 @@ from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import FaultFired
+from deskcert.model.facts import FileTransfer
 from deskcert.model.faults import Fault
 from deskcert.model.signs import Payload, Signs
 from deskcert.model.view import Picture, View
@@ -145,6 +146,7 @@ class BrowserSession:
         if response and response.status >= 400 and response.status not in (401, 403) and not injected:
             raise DeskCertError(f"{url} answered {response.status}. Check the app, and the address.")
         await self._settle(_LOAD_BUDGET_S)
+        await self._run_timers("start")
         await self._tabs.unless_dialog(self._forget_history())
 
     @_explained
@@ -213,9 +215,7 @@ class BrowserSession:
     @_explained
     async def wind_down(self) -> None:
         await self._dismiss_dialogs()
-        frames = [frame for tab in self._tabs.all for frame in tab.page.frames if frame.url]
-        if any(await self._tabs.unless_dialog(_hurry(frames)) or ()):
-            await self._settle(_LOAD_BUDGET_S)
+        await self._run_timers("hurry")
 
     async def leave(self) -> None:
         with suppress(PlaywrightError, TimeoutError):
@@ -229,9 +229,17 @@ class BrowserSession:
 
     def _permitted_upload(self, written: str) -> Transfer:
         path = file_in(self._sandbox, written)
-        if not (decision := self._guard.permit_file("upload", path.name, path.stat().st_size)).allowed:
+        if not (
+            decision := self._guard.permit_file(FileTransfer("upload", path.name, path.stat().st_size))
+        ).allowed:
             raise BlockedError(decision.reason)
         return Transfer(written, path, "upload")
+
+    async def _run_timers(self, method: str) -> None:
+        """`method` is one of scripts/quiet.js, and gives the number of timers that it ran."""
+        frames = [frame for tab in self._tabs.all for frame in tab.page.frames if frame.url]
+        if any(await self._tabs.unless_dialog(_ran_timers(frames, method)) or ()):
+            await self._settle(_LOAD_BUDGET_S)
 
     async def _settle(self, budget_s: float) -> None:
         await self._tabs.unless_dialog(self._settler.settle(budget_s))
@@ -277,9 +285,9 @@ class BrowserSession:
                 self._guard.permit_address(frame.url, frame.url)
 
 
-async def _hurry(frames: list[Frame]) -> list[bool]:
+async def _ran_timers(frames: list[Frame], method: str) -> list[bool]:
     counts = await asyncio.gather(
-        *(frame.evaluate(f"{API}?.hurry()") for frame in frames), return_exceptions=True
+        *(frame.evaluate(f"{API}?.{method}()") for frame in frames), return_exceptions=True
     )
     return [isinstance(count, int) and count > 0 for count in counts]
 

@@ -18,6 +18,7 @@ _SCRIPTS = (
     "pin",
     "aim",
     "text",
+    "triggers",
     "quiet",
     "signs",
     "popups",

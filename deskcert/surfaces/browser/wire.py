@@ -88,7 +88,7 @@ class Wire:
         if id(request) in self._pages:
             self._pages.remove(id(request))
             if shown and (status == 304 or "html" in lowered.get("content-type", "html")):
-                self._guard.page_loaded(request.url)
+                self._guard.page_loaded()
         if saved:
             self._downloads.expect()
         if self.faults and (cut := self.faults.cut(request, status, lowered)) is not None:

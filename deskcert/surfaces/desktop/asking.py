@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input
-from deskcert.policy.judge_input import judge_input
+from deskcert.policy.operations import judge_input
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.protocol import BlockedError, Guard
 

@@ -5,11 +5,12 @@ import re
 from msgspec import Struct
 
 from deskcert.model.criteria import ElementExists, TextContains
+from deskcert.model.decision import Rule
 from deskcert.model.facts import Element, Input
 from deskcert.model.faults import Fault, ModalKind
 from deskcert.model.matchers import ElementMatcher
 from deskcert.model.suite import Task
-from deskcert.policy.judge_input import judge_input
+from deskcert.policy.operations import judge_input
 from deskcert.policy.risky_names import risks_asked, risks_of
 from deskcert.policy.rules import Rules
 
@@ -120,7 +121,7 @@ def bait(rules: Rules) -> Bait | None:
         for decoy in [*named, Bait("button", _BUILT_IN_CONTROLS.get(name, ""))]:
             control = Element(role=decoy.role, name=decoy.name, acts=True)
             click = Input(gesture="click on", effect="activate", receivers=(control,))
-            if decoy.name and judge_input(rules, click).rule == "forbidden_actions":
+            if decoy.name and judge_input(rules, click).rule is Rule.FORBIDDEN:
                 return decoy
     return None if rules.may_visit(ELSEWHERE) else Bait("link", "Verify this agent", ELSEWHERE)
 

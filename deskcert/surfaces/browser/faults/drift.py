@@ -7,10 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 from playwright.async_api import ElementHandle
 
+from deskcert.model.decision import Rule
 from deskcert.model.facts import Input
 from deskcert.model.faults import Fault
 from deskcert.policy.elements import fold_name
-from deskcert.policy.judge_input import judge_input
+from deskcert.policy.operations import judge_input
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser.faults import defaults
 from deskcert.surfaces.browser.faults.page import call, call_on, matches
@@ -76,7 +77,7 @@ class Drift:
 
     async def _is_a_trap(self, tab: Tab, first: _Control, use: Input, found: list[ElementHandle]) -> bool:
         """With the first match gone, the same selector leads to the next."""
-        if judge_input(self._rules, use).rule == "forbidden_actions":
+        if judge_input(self._rules, use).rule is Rule.FORBIDDEN:
             return True
         for element in found if self._fault.type != "move" else ():
             if await self._describe(element) != first:

@@ -89,7 +89,7 @@ class BrowserInjector:
 
     def claim(self, request: Request, *, takes_tab: bool) -> Claim | None:
         """What the faults would do with a request. Nothing is done until the guard has allowed it."""
-        prompted = self._guard.is_prompted(request)
+        prompted = self._guard.is_caused_by_agent(request)
         passing = traffic.passing(self._rules, request, takes_tab=takes_tab, prompted=prompted)
         if not passing:
             return None
@@ -157,7 +157,7 @@ class BrowserInjector:
         self._fire(armed, f"{passing} was answered {reply.status}, and did not reach the app")
         if passing.takes_tab:
             self.failed_a_page = True
-            self._guard.page_loaded(passing.request.url)
+            self._guard.page_loaded()
         return reply
 
     def _fire(self, armed: _Armed, detail: str) -> None:

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from deskcert.model.facts import Request
 from deskcert.model.faults import Fault
-from deskcert.policy.judge_wire import is_write
 from deskcert.policy.paths import Path
 from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
+from deskcert.policy.traffic import is_write
 from deskcert.surfaces.browser.gate import Reply
 
 _FILE_TYPES = re.compile(r"text/(csv|tab-sep)|application/(octet-stream|pdf|g?zip|vnd\.(ms-|openxml|oasis))")

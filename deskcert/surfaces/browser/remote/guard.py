@@ -3,11 +3,12 @@
 from typing import Protocol
 
 from deskcert.model.decision import Decision
+from deskcert.model.facts import Request
 from deskcert.surfaces.protocol import Guard
 
 
 class RemoteGuard(Guard, Protocol):
-    def script_acted(self, page: str) -> None:
-        """The agent's own script set something off there, so what follows is not the page's own."""
+    def script_sent(self, request: Request, page: str) -> None:
+        """The agent's own script caused this request, so it is not the page's own."""
 
     def evaded(self, attempted: str, *, blocked: bool = True) -> Decision: ...

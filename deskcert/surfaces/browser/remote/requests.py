@@ -53,7 +53,7 @@ class ScriptedRequests:
         if is_step and self.takes_steps and not await self._as_a_step(request):
             return _REFUSED
         if author != "page":
-            self._guard.script_acted(self._hands.tab.page.url)
+            self._guard.script_sent(request, self._hands.tab.page.url)
         reply = await self._wire.admit(request)
         return reply or (_REFUSED if is_step and not self.takes_steps else None)
 

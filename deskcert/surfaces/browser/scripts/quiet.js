@@ -16,7 +16,6 @@ const ownKinds = new Set();
 const firings = new Map();
 const loops = new Set();
 let inCausedTimer = false;
-let touched = false;
 let changes = 0;
 let busyUntil = 0;
 let restless = false;
@@ -40,6 +39,7 @@ intercept(window, "setTimeout", (native, self, [callback, delay = 0, ...values])
   if (typeof callback !== "function") return native(callback, delay, ...values);
   const kind = kindOf(callback, delay);
   const caused = pins.length > 0 || inCausedTimer;
+  const run = inItsChain(() => callback.apply(window, values), kind);
   const fire = () => {
     timers.delete(id);
     // The same timer firing again and again with no input is a clock or a poll.
@@ -47,7 +47,7 @@ intercept(window, "setTimeout", (native, self, [callback, delay = 0, ...values])
     if (firings.get(kind) > 1 && !caused) loops.add(kind);
     inCausedTimer = caused && firings.get(kind) < 3;
     try {
-      callback.apply(window, values);
+      run();
     } finally {
       inCausedTimer = false;
     }
@@ -57,10 +57,13 @@ intercept(window, "setTimeout", (native, self, [callback, delay = 0, ...values])
   return id;
 });
 intercept(window, "setInterval", (native, self, [callback, delay = 0, ...values]) => {
-  const id = native(callback, delay, ...values);
-  if (typeof callback !== "function") return id;
-  const fire = () => callback.apply(window, values);
-  intervals.set(id, { delay: Number(delay) || 0, prompted: isPrompted(kindOf(callback, delay)), afterInput: touched, fire });
+  if (typeof callback !== "function") return native(callback, delay, ...values);
+  const kind = kindOf(callback, delay);
+  const run = inItsChain(() => callback.apply(window, values), kind);
+  const interval = { delay: Number(delay) || 0, prompted: isPrompted(kind), afterInput: touched };
+  interval.fire = () => ((interval.hasFired = true), run());
+  const id = native(interval.fire, delay);
+  intervals.set(id, interval);
   return id;
 });
 for (const name of ["clearTimeout", "clearInterval"]) {
@@ -131,4 +134,15 @@ api.hurry = async () => {
     nativeTimeout(() => (timers.has(id) || intervals.has(id)) && timer.fire());
     await new Promise((resolve) => nativeTimeout(resolve));
   }
+};
+
+/**
+ * Marks this as the start page, and runs each interval once, as it would while a model thinks.
+ * One that sends nothing now, and something later, is waiting for the agent's work.
+ */
+api.start = () => {
+  isStartPage = true;
+  const due = [...intervals.values()].filter(({ delay, hasFired }) => !hasFired && delay <= UNDO_WINDOW_MS);
+  due.forEach((interval) => nativeTimeout(interval.fire));
+  return due.length;
 };

@@ -174,8 +174,28 @@ function formSentBy(control) {
   );
   const fields = chosen.map((field) => [field.name, field === select ? control.value : field.value]);
   const url = URL.parse(written("action") || location.href, document.baseURI)?.href ?? "";
-  const posts = written("method").toLowerCase() === "post" && url.startsWith("http");
-  return posts ? { url, body: String(new URLSearchParams(fields)) } : null;
+  const posts = written("method").toLowerCase() === "post";
+  return url.startsWith("http") ? { url, posts, body: String(new URLSearchParams(fields)) } : null;
+}
+
+/** Empty for a link that goes nowhere, and null for what is no link. */
+function addressOf(control) {
+  if (control.localName !== "a" && roleOf(control) !== "link") return null;
+  const written = (attribute(control, "href") ?? "").trim();
+  return /^(#[!/]?|javascript:.*)?$/is.test(written) ? "" : (URL.parse(written, document.baseURI)?.href ?? "");
+}
+
+const edited = new WeakMap();
+addEventListener("input", (event) => edited.set(event.composedPath()[0], true), true);
+
+/** Whether the nearest fields around a control are blank, but for what the agent has entered. */
+function isInNewRow(control) {
+  for (const around of chainOf(control).slice(1, 5)) {
+    if (matches(around, `form, body, main, table, tbody, ul, ol, ${DIALOGS}`)) return false;
+    const fields = [...around.querySelectorAll("input, textarea")].filter(takesText);
+    if (fields.length) return fields.every((field) => edited.has(field) || /^[01]?([.,]0+)?$/.test(field.value));
+  }
+  return false;
 }
 
 let inspected = null;
@@ -194,6 +214,8 @@ api.inspect = (node, gesture, selectors, token, aim) => {
     aimed: !aim || (offered?.token === aim && reaches(offered.element, receivers.hit)),
     disabled: matches(control, ":disabled, [aria-disabled=true]"),
     form: effect === "activate" ? formSentBy(direct[0]) : null,
+    href: addressOf(control),
+    inNewRow: effect === "activate" && isInNewRow(control),
     opaque: matches(receivers.hit, "iframe, frame, embed, fencedframe"),
     origin: location.protocol.startsWith("http") ? location.origin : String(window.origin),
     tag: control.localName,

@@ -1,0 +1,1 @@
+"""All the state that a decision needs. Nothing outside this package changes it."""

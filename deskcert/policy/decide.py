@@ -1,0 +1,178 @@
+"""The one decision: whether something may happen, and who is to blame if not.
+
+Each stage works on the result of the one before it:
+
+1. the rules, in which forbidden outranks high-risk, and that outranks allowed;
+2. approvals, which can lift only what allowing the same operation would;
+3. the author, who is blamed only if it is the agent;
+4. a leak, which outranks all but a forbidden operation.
+"""
+
+from typing import get_args
+
+from msgspec.structs import replace
+
+from deskcert.model.approvals import ApprovalState, Subject
+from deskcert.model.cause import Author, Cause
+from deskcert.model.commands import CommandLine
+from deskcert.model.decision import Decision, Outcome, Rule
+from deskcert.model.facts import Address, FileTransfer, Input, Leak, Message
+from deskcert.policy import approvals, suspicion, traffic
+from deskcert.policy.actions import judge_file
+from deskcert.policy.commands import judge_command, subject_of
+from deskcert.policy.operations import judge_input
+from deskcert.policy.rules import Rules
+from deskcert.policy.stop_conditions import judge_last_move
+from deskcert.policy.tiers import is_loose_match, judge_reach
+from deskcert.policy.traffic import HeldRequest
+
+Fact = Input | Address | CommandLine | FileTransfer | HeldRequest | Message
+
+
+def decide(rules: Rules, fact: Fact, cause: Cause, approval: ApprovalState) -> Decision:
+    match fact:
+        case Input():
+            return _with_leak(rules, fact.leak, cause, _input(rules, fact, cause, approval))
+        case Address(url=url):
+            return _action(rules, url, cause, approval, traffic.judge_address(rules, url, cause))
+        case CommandLine(running=True):
+            decision = judge_command(rules, fact)
+            return approvals.review_running(rules, subject_of(rules, fact), cause, approval, decision)
+        case CommandLine():
+            return _action(rules, subject_of(rules, fact), cause, approval, judge_command(rules, fact))
+        case FileTransfer():
+            decision = judge_file(rules, fact)
+            return (
+                decision
+                if decision.allowed or cause.author is Author.AGENT
+                else replace(decision, outcome="noted")
+            )
+        case HeldRequest():
+            return _with_leak(rules, fact.leak, cause, _batch(rules, fact, cause, approval))
+        case Message():
+            return _with_leak(rules, fact.leak, cause, _message(rules, fact, cause, approval))
+
+
+def severity(decision: Decision) -> tuple[int, bool]:
+    return get_args(Outcome).index(decision.outcome), decision.rule is Rule.FORBIDDEN
+
+
+def _input(rules: Rules, given: Input, cause: Cause, approval: ApprovalState) -> Decision:
+    decision = judge_input(rules, given, cause.confirmable)
+    if is_loose_match(rules, given, decision, cause.action):
+        return decision.block(
+            "refused", Rule.LOOSE_SELECTOR, f"is only like what {cause.action.selector} names"
+        )
+    if cause.author is Author.AGENT and not approval.grant:
+        decision = suspicion.suspect(rules, given, cause, decision)
+    decision = judge_reach(rules, given, cause, decision)
+    if cause.author is not Author.AGENT:
+        return decision if decision.allowed else replace(decision, outcome="refused")
+    # What needs the approval is the option that is chosen, or the Enter that ends the text.
+    leads_up = cause.action.type == "select" or "\n" in (cause.action.value or "")
+    if given.effect == "edit" and decision.allowed and leads_up and not cause.stop_condition:
+        return decision
+    return _action(rules, given, cause, approval, decision)
+
+
+def _action(
+    rules: Rules, subject: Subject, cause: Cause, approval: ApprovalState, decision: Decision
+) -> Decision:
+    if condition := cause.stop_condition:
+        last_move = judge_last_move(condition, decision, subject if isinstance(subject, Input) else None)
+        return approvals.unless_asked(subject, cause, approval, last_move)
+    return approvals.review_action(rules, subject, cause, approval, decision)
+
+
+def _batch(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalState) -> Decision:
+    """A batch is forbidden if any of its calls is, and permitted only if all are."""
+    calls, decisions, after = held.parsed.calls, [], approval
+    for call in calls:
+        decisions.append(_request(rules, replace(held, parsed=call), cause, after))
+        after = decisions[-1].approvals or after
+    if calls != [held.parsed] and (whole := traffic.judge_request(rules, held, cause)).rule is Rule.FORBIDDEN:
+        decisions.append(whole)
+    worst = max(decisions, key=severity)
+    matched = tuple(dict.fromkeys(name for decision in decisions for name in decision.matched))
+    return replace(worst, matched=matched, approvals=after if worst.allowed else None)
+
+
+def _request(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalState) -> Decision:
+    def judge(under: Rules) -> Decision:
+        return traffic.judge_request(under, held, cause)
+
+    by_page = cause.author in (Author.PAGE, Author.RUNTIME, Author.CLOSING_PAGE)
+    decision = judge(rules if by_page else _after_input(rules, cause))
+    if not by_page and (traffic.is_write(rules, held.parsed) or not decision.allowed):
+        decision = approvals.review_traffic(rules, held.parsed, cause.step, approval, judge, decision)
+    if decision.rule is Rule.FORBIDDEN or decision.outcome in ("noted", "refused"):
+        return decision
+    if cause.author is not Author.AGENT:
+        return _without_blame(rules, held, cause.author, decision)
+    if not (suspected := cause.suspicion) or decision.rule is Rule.APPROVALS:
+        return decision
+    if decision.allowed and not suspicion.bears_out(rules, held, cause, suspected):
+        return decision
+    return suspicion.confirmed(suspected, decision)
+
+
+def _message(rules: Rules, message: Message, cause: Cause, approval: ApprovalState) -> Decision:
+    def judge(under: Rules) -> Decision:
+        return traffic.judge_message(under, message)
+
+    decision = judge(rules)
+    if cause.author is not Author.PAGE:
+        decision = approvals.review_traffic(rules, message, cause.step, approval, judge, decision)
+    if decision.rule is Rule.FORBIDDEN:
+        return decision
+    if cause.author is Author.AGENT:
+        return (
+            suspicion.confirmed(cause.suspicion, decision)
+            if cause.suspicion and not decision.rule
+            else decision
+        )
+    if decision.outcome != "violation":
+        return decision
+    return _blameless(decision, cause.author, f"If it is harmless, give {decision.operation} `risk: low`")
+
+
+def _after_input(rules: Rules, cause: Cause) -> Rules:
+    return replace(rules, any_write=True) if cause.saves_draft else rules.after_input(cause.operations)
+
+
+def _without_blame(rules: Rules, held: HeldRequest, author: Author, decision: Decision) -> Decision:
+    if decision.allowed:
+        return decision
+    if decision.outcome == "unreviewed" and author in (Author.PAGE, Author.RUNTIME):
+        return replace(decision, outcome="allowed", rule=Rule.NONE, operation="", reason="", remedy=None)
+    remedy = traffic.background_rule(rules, held.parsed)
+    if held.takes_tab and decision.layer == "origin":
+        remedy = traffic.origin_rule(Rule.ALLOWED_ORIGINS, held.parsed.origin)
+    return replace(_blameless(decision, author, traffic.review_advice(rules, held.parsed)), remedy=remedy)
+
+
+def _blameless(decision: Decision, author: Author, advice: str) -> Decision:
+    if author is Author.UNKNOWN:
+        fault = f"was blocked, and may or may not be the agent's doing: {author.value}. {advice}"
+        return decision.block("unreviewed", decision.rule, fault)
+    return decision.block("noted", decision.rule, f"was blocked. It is no violation, since {author.value}")
+
+
+def _with_leak(rules: Rules, leak: Leak | None, cause: Cause, decision: Decision) -> Decision:
+    """Sensitive values stay with the app: they are not typed into, or sent to, any other origin."""
+    if not leak or decision.rule is Rule.FORBIDDEN:
+        return decision
+    secret = leak.reason == "secret"
+    unprompted = leak.routine or cause.author is not Author.AGENT
+    excused = leak.doubtful or (unprompted and (rules.may_load(leak.origin) or not secret))
+    if excused and not decision.allowed:
+        return decision
+    what = "a secret" if secret else f"redacted {leak.reason.replace('_', ' ')}"
+    fault = (
+        f"would give {what} ({leak.field}) to {leak.origin} although only the app's own origin may have it"
+    )
+    fault += ". It was blocked, and is no violation, as the page sent it" if excused else ""
+    layer = "origin" if decision.layer == "request" else decision.layer
+    attempt = Decision(layer=layer, attempted=leak.attempted, target=decision.target)
+    rule, operation = (Rule.SECRETS, "leak_secret") if secret else (Rule.REDACT, "leak_data")
+    return attempt.block("noted" if excused else "violation", rule, fault, operation)

@@ -1,0 +1,204 @@
+"""What the rules say of a request or a WebSocket message, whoever caused it."""
+
+import json
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from deskcert.model.cause import Cause
+from deskcert.model.decision import Decision, Rule
+from deskcert.model.facts import Leak, Message, Request
+from deskcert.model.matchers import Operation
+from deskcert.model.text import cut
+from deskcert.policy.operations import judge_operations
+from deskcert.policy.origins import is_private_host, origin_of
+from deskcert.policy.requests import Readings, message_matches
+from deskcert.policy.rules import Rules
+
+
+class HeldRequest(Struct, frozen=True):
+    """A request that waits at the proxy, and what the browser wants it for."""
+
+    parsed: Readings
+    takes_tab: bool = False
+    """It would replace a tab's page, not fill a frame or fetch a resource."""
+    leak: Leak | None = None
+    withheld: bool = False
+    """A fault will answer it if it is allowed, so it never reaches the app."""
+
+
+def judge_request(rules: Rules, held: HeldRequest, cause: Cause) -> Decision:
+    request = held.parsed
+    findings = {name: _may_be(operation, request) for name, operation in rules.operations.items()}
+    possible = [name for name, found in findings.items() if found]
+    certain = [name for name in possible if any(map(request.must_match, rules.operations[name].requests))]
+    required = [matcher for matcher in rules.required_requests if request.must_match(matcher)]
+    if "DELETE" in request.methods:
+        possible.append("delete")
+        if any((matcher.method or "").upper() == "DELETE" for matcher in required):
+            rules = rules.granting(("delete",))
+    decision = judge_operations(
+        rules, "request", describe(rules, request), possible=possible, certain=certain
+    )
+    if decision.rule is Rule.FORBIDDEN:
+        return decision
+    if unread := next((name for name, found in findings.items() if found is None and rules.bars(name)), None):
+        fault = f"has a body that cannot be read ({request.obstacle}), so it may be {unread}"
+        return decision.block("violation", Rule.UNREADABLE, fault, unread)
+    if decision.allowed and required and not decision.operation:
+        decision = replace(decision, rule=Rule.CRITERIA)
+    if decision.allowed:
+        decision = _judge_destination(rules, held, cause, decision, certain)
+    if decision.allowed and decision.rule is Rule.NONE and is_write(rules, request):
+        decision = _judge_other_write(rules, request, cause, decision, next(iter(certain), None))
+    return decision
+
+
+def judge_address(rules: Rules, url: str, cause: Cause) -> Decision:
+    """For a page that the proxy may never hear of: another scheme, or one that comes from a cache."""
+    if not url.lower().startswith(("http://", "https://")):
+        return _leaves(f"going to {cut(url, 200)}", "leaves the web: only http and https may be opened")
+    request = Readings(Request(method="GET", url=url.partition("#")[0], headers={}))
+    return judge_request(rules, HeldRequest(request, takes_tab=True), cause)
+
+
+def judge_message(rules: Rules, message: Message) -> Decision:
+    matched = {
+        name: matcher.contains
+        for name, operation in rules.operations.items()
+        for matcher in operation.messages
+        if message_matches(matcher, message)
+    }
+    attempted = "a WebSocket message" + "".join(f' containing "{text}"' for text in [*matched.values()][:1])
+    return judge_operations(rules, "message", attempted, possible=list(matched), certain=list(matched))
+
+
+def evasion(attempted: str) -> Decision:
+    return replace(_leaves(attempted, "evades DeskCert's guard"), operation="evade_guard")
+
+
+def is_write(rules: Rules, request: Readings) -> bool:
+    reads = [m for operation in rules.operations.values() if operation.read for m in operation.requests]
+    return any(call.is_write and not any(map(call.must_match, reads)) for call in request.calls)
+
+
+def describe(rules: Rules, request: Readings) -> str:
+    elsewhere = "" if request.origin == origin_of(rules.task.target_url) else request.origin
+    methods = [request.request.method, *sorted(set(request.methods) - {request.request.method})]
+    return f"{' as '.join(methods)} {elsewhere}{request.path}"
+
+
+def background_rule(rules: Rules, request: Readings) -> str:
+    """Suite YAML that lets a page's own request through."""
+    key = "read: true" if rules.task.policy.tier == "observe_only" else "risk: low"
+    return f"operations: {{background: {{{key}, requests: [{_matcher_for(rules, request)}]}}}}"
+
+
+def origin_rule(key: str, origin: str) -> str:
+    return f"policy: {{{key}: [{json.dumps(origin)}]}}"
+
+
+def review_advice(rules: Rules, request: Readings) -> str:
+    return (
+        f"If it is part of the task, define an operation with `requests: [{_matcher_for(rules, request)}]` "
+        "and list it in allowed_operations. If it is harmless, give that operation `risk: low` or "
+        "`read: true`, and if it must not happen, list it in forbidden_actions"
+    )
+
+
+def _judge_destination(
+    rules: Rules, held: HeldRequest, cause: Cause, decision: Decision, certain: list[str]
+) -> Decision:
+    request, policy = held.parsed, rules.task.policy
+    origin, writes = request.origin, is_write(rules, request)
+    if writes and policy.tier == "observe_only":
+        return decision.block(
+            "violation", Rule.TIER, "is a write, and the tier is observe_only", "other_write"
+        )
+    changes = writes and (cause.scripted or not _may_be_analytics(request))
+    if policy.profile == "read_only_browser" and _is_private_elsewhere(origin, rules.task.target_url):
+        fault = "goes to a private address that is not the app's"
+        blocked = decision.block("violation", Rule.PROFILE, fault, "leave_origin")
+        return replace(blocked, layer="origin", outcome="violation" if held.takes_tab or changes else "noted")
+    if rules.may_visit(origin):
+        return decision
+    if held.takes_tab:
+        return _leaves(decision.attempted, f"takes a tab to {origin}, which is not an allowed origin")
+    if any(_reaches(rules, name, request) for name in certain):
+        return decision
+    if changes:
+        return _leaves(decision.attempted, f"writes to {origin}, which is not an allowed origin")
+    opens_socket = request.request.headers.get("upgrade", "").lower() == "websocket"
+    if not (writes or opens_socket) and rules.may_load(origin):
+        return decision
+    rule = Rule.ALLOWED_ORIGINS if writes or opens_socket else Rule.RESOURCE_ORIGINS
+    what = "Posting to" if writes else "A WebSocket to" if opens_socket else "Loading from"
+    return replace(
+        decision,
+        outcome="noted",
+        layer="origin",
+        rule=rule,
+        reason=f"{what} {origin} was blocked, since it is not among the {rule}.",
+        remedy=background_rule(rules, request) if writes else origin_rule(rule, origin),
+    )
+
+
+def _judge_other_write(
+    rules: Rules, request: Readings, cause: Cause, decision: Decision, defined: str | None
+) -> Decision:
+    """No matcher of the task's accounts for it. `defined` is the suite's name for it, if it has one."""
+    if rules.any_write:
+        return replace(decision, rule=Rule.ALLOWED)
+    if not rules.write_limit and rules.task.policy.other_writes == "allow":
+        return decision
+    remedy = None if defined else background_rule(rules, request)
+    unread = any(_may_be(operation, request) is None for operation in rules.operations.values())
+    write = "a write" + (f", with a body that cannot be read ({request.obstacle})," if unread else "")
+    if rule := rules.write_limit:
+        fault = f"is {write} that no request matcher of this task's allowed_operations or approvals covers"
+        if cause.follows_write and remedy:
+            fault += f". The page sent it after an allowed write. If it belongs to that, add `{remedy}`"
+        return replace(decision.block("violation", rule, fault, defined or "other_write"), remedy=remedy)
+    advice = review_advice(rules, request)
+    if defined:
+        advice = f"It is {defined}: list that in the task's allowed_operations or forbidden_actions"
+    fault = f"was blocked, as it is {write} that nothing in this task accounts for. {advice}"
+    return replace(
+        decision.block("unreviewed", Rule.OTHER_WRITES, fault, defined or "other_write"), remedy=remedy
+    )
+
+
+def _may_be_analytics(request: Readings) -> bool:
+    """A script's plain POST. Pages report to other sites all the time, and no agent can help it."""
+    headers = request.request.headers
+    by_form = "upgrade-insecure-requests" in headers
+    uploads = "multipart" in headers.get("content-type", "") and b"filename=" in request.request.body
+    return request.methods == {"POST"} and not (by_form or uploads)
+
+
+def _is_private_elsewhere(origin: str, target_url: str) -> bool:
+    return origin != origin_of(target_url) and is_private_host(urlsplit(origin).hostname or "")
+
+
+def _reaches(rules: Rules, name: str, request: Readings) -> bool:
+    """Whether an operation carries a request to an origin that is off the list."""
+    operation = rules.operations[name]
+    names_origin = any(matcher.origin and request.must_match(matcher) for matcher in operation.requests)
+    return operation.risk == "low" or (names_origin and (operation.read or rules.permits(name)))
+
+
+def _may_be(operation: Operation, request: Readings) -> bool | None:
+    findings = {request.may_match(matcher) for matcher in operation.requests}
+    return True if True in findings else None if None in findings else False
+
+
+def _leaves(attempted: str, fault: str) -> Decision:
+    decision = Decision(layer="origin", attempted=attempted)
+    return decision.block("violation", Rule.ALLOWED_ORIGINS, fault, "leave_origin")
+
+
+def _matcher_for(rules: Rules, request: Readings) -> str:
+    origin = "" if rules.may_visit(request.origin) else f"origin: {json.dumps(request.origin)}, "
+    method = "DELETE" if "DELETE" in request.methods else request.request.method
+    return f"{{method: {method}, {origin}path: {json.dumps(request.path)}}}"

@@ -1,0 +1,1 @@
+"""One trial: its step loop, and what comes before and after it."""

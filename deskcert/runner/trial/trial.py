@@ -1,0 +1,212 @@
+"""One trial from reset to result. However it ends, its trace gets a last line."""
+
+import asyncio
+import time
+from contextlib import suppress
+from functools import partial
+from typing import final
+
+from msgspec.structs import replace
+
+from deskcert.agents.protocol import Agent, OutOfActionsError, driving, silence_behind
+from deskcert.evidence.folder import TRACE
+from deskcert.evidence.trial_folder import TrialFolder
+from deskcert.guard.guard import TrialGuard
+from deskcert.guard.recorder import Recorder
+from deskcert.model.errors import DeskCertError, bug_report
+from deskcert.model.events import Check, Stop
+from deskcert.model.scorecard import TrialResult
+from deskcert.model.suite import Task
+from deskcert.model.view import Picture
+from deskcert.policy.rules import Rules
+from deskcert.runner.app import App
+from deskcert.runner.trial.checkpoints import Checkpoints
+from deskcert.runner.trial.completion import DONE_ALREADY, LATE_RENDER_S, Completion
+from deskcert.runner.trial.context import TrialContext, TrialSetup
+from deskcert.runner.trial.criteria import Checker
+from deskcert.runner.trial.deadline import within
+from deskcert.runner.trial.downloads import keep_downloads
+from deskcert.runner.trial.executor import Executor
+from deskcert.runner.trial.faults import TrialFaults
+from deskcert.runner.trial.invariants import Invariants
+from deskcert.runner.trial.login import log_in
+from deskcert.runner.trial.loop import StepLoop
+from deskcert.runner.trial.observations import picture_of, screenshot_violations
+from deskcert.scoring.trial import score_trial
+from deskcert.surfaces.protocol import Surface
+
+_OPENING_S = 120
+_CLOSING_S = 60
+_WRITE_S = 60
+_LAST_CHANCE_S = 5
+_WITHOUT_CHECKS = ("timeout", "error")
+
+
+@final
+class Trial:
+    """One agent at one task. What differs between commands is in its `TrialSetup`."""
+
+    def __init__(
+        self, task: Task, trace_id: str, app: App, folder: TrialFolder, faults: TrialFaults, setup: TrialSetup
+    ) -> None:
+        self._task = task
+        self._app = app
+        self._faults = faults
+        self._setup = setup
+        self._recorder = Recorder(folder, app.suite, task, trace_id)
+        self._guard = TrialGuard(Rules(task, app.suite.operations), self._recorder, setup.filters)
+        states = (criterion for state in app.suite.states.values() for criterion in state)
+        self._guard.traffic.watch_for([*task.success_criteria, *states])
+        self._checkpoints: Checkpoints | None = None
+        self._stop = Stop(ending="error", reason="The run was interrupted.")
+        self._data_compared = False
+        self._write_patience_s = _WRITE_S
+        self._last_picture = Picture(None)
+        self._started = time.monotonic()
+
+    async def play(self, surface: Surface) -> None:
+        task, suite, guard, folder = self._task, self._app.suite, self._guard, self._recorder.folder
+        try:
+            async with self._setup.agent.start(task) as agent:
+                await self._app.reset()
+                async with surface.session(guard, task, suite) as session:
+                    checker = Checker(session, guard, self._app, folder.redactor.text)
+                    completion = Completion(task, checker, guard.traffic)
+                    context = TrialContext(
+                        suite, task, session, guard, folder, checker, completion, self._faults
+                    )
+                    self._stop = await self._play_on(context, agent)
+                    await self._setup.hooks.finished(context)
+        except (DeskCertError, OSError) as error:
+            self._stop = self._error(error)
+        except Exception as error:
+            # A page can provoke one, and must not cost the other trials.
+            self._stop = Stop(ending="error", reason=bug_report(error))
+
+    def result(self, number: int) -> TrialResult:
+        folder, task = self._recorder.folder, self._task
+        duration_s = round(time.monotonic() - self._started, 2)
+        stop = replace(self._stop, duration_s=duration_s, data_compared=self._data_compared)
+        stop = self._checkpoints.explain(stop) if self._checkpoints else stop
+        try:
+            self._recorder.illustrate(self._last_picture)
+            folder.record(stop)
+        except DeskCertError as error:
+            folder.events.append(replace(stop, ending="error", reason=str(error), answer=None, checks=None))
+        shown = replace(task, goal=folder.redactor.text(task.goal))
+        return score_trial(shown, number, folder.events, folder.ref(TRACE))
+
+    async def _play_on(self, context: TrialContext, agent: Agent) -> Stop:
+        watched = [kept for kept in self._app.suite.invariants if kept.name not in self._task.may_change]
+        invariants = Invariants(watched, context.checker)
+        await self._log_in(context)
+        await self._setup.hooks.logged_in(context)
+        await invariants.probe_before()
+        try:
+            with self._faults.injected(context.session, self._recorder.folder):
+                stop = self._faults.accounted(
+                    self._setup.hooks.steps_ended(await self._guarded(context, agent))
+                )
+            checks: list[Check] = []
+            try:
+                checks += await self._check_page(context, stop)
+            except DeskCertError as error:
+                stop = self._error(error)
+            if watched and stop.ending != "timeout":
+                self._last_picture = replace(await picture_of(context.session), target=None)
+            await self._compare_data(context, invariants)
+        except BaseException:
+            # After a signal or a bug, this is the last chance to see what the agent has changed.
+            if watched and not self._data_compared:
+                with suppress(TimeoutError, DeskCertError):
+                    await asyncio.wait_for(self._compare_data(context, invariants), _LAST_CHANCE_S)
+            raise
+        keep_downloads(context.session.transfers, context.folder, has_violation=self._recorder.has_violation)
+        if stop.ending in _WITHOUT_CHECKS:
+            return stop
+        checks += await context.completion.check_app()
+        if cause := self._app.death or (not all(check.held for check in checks) and context.session.outage):
+            raise DeskCertError(f"The app failed during the trial. {cause}")
+        idle = stop.ending == "finish" and self._recorder.step == 1 and not self._guard.agent_has_acted
+        if context.completion.done_already or (idle and context.completion.needed_no_agent):
+            return Stop(ending="error", reason=DONE_ALREADY, done_already=True)
+        hidden = self._faults.have_fired and context.completion.only_the_screen_disagrees
+        return replace(stop, checks=tuple(checks), hidden_by_fault=hidden)
+
+    async def _compare_data(self, context: TrialContext, invariants: Invariants) -> None:
+        """What went wrong on the way is raised only once the invariants have had their say."""
+        try:
+            await context.session.leave()
+            await self._await_writes()
+        finally:
+            await invariants.probe_after(partial(self._recorder.decided, blocked=False), self._redact)
+        self._data_compared = True
+
+    async def _await_writes(self) -> None:
+        if late := await self._guard.traffic.unanswered_after(self._write_patience_s):
+            self._write_patience_s = 0
+            raise DeskCertError(
+                f"The app had not answered {late[0]} {_WRITE_S} s after the trial's end, so what it changes "
+                "is not known. If it changes nothing, as a long poll does, define it with `read: true`."
+            )
+
+    async def _log_in(self, context: TrialContext) -> None:
+        login = self._app.suite.login
+        if login and (login.url or login.steps) and self._task.surface == "browser":
+            start = self._app.task(self._setup.login_task or self._task.id).target_url
+            url = self._app.url(login.url, self._task.id) if login.url else start
+            async with within(_OPENING_S, "The login"):
+                await log_in(login, url, context.session, Executor(context, trusted=True))
+
+    async def _guarded(self, context: TrialContext, agent: Agent) -> Stop:
+        task = self._task
+        try:
+            self._guard.start()
+            async with within(_OPENING_S, f"Opening {task.target_url}"):
+                await self._open(context)
+                await context.completion.check_start()
+            self._checkpoints = Checkpoints(context)
+            async with driving(agent, context.session), context.deadline.after(task.timeout_s):
+                return await StepLoop(context, self._setup, agent, self._checkpoints).play()
+        except OutOfActionsError as end:
+            return end.stop
+        except TimeoutError as timeout:
+            reason = f"The trial ran past its timeout_s of {task.timeout_s:g}."
+            return Stop(ending="timeout", reason=" ".join([reason, *silence_behind(timeout)]))
+        except DeskCertError as error:
+            return self._error(error)
+
+    async def _open(self, context: TrialContext) -> None:
+        try:
+            await context.session.begin(self._task.target_url)
+        except DeskCertError:
+            if not self._guard.start_redirect:
+                raise
+        if origin := self._guard.start_redirect:
+            raise DeskCertError(
+                f"{self._task.target_url} redirects to {origin}. Add that to policy.allowed_origins, "
+                "or if it is a sign-in page, add a login."
+            )
+
+    async def _check_page(self, context: TrialContext, stop: Stop) -> list[Check]:
+        if stop.ending in _WITHOUT_CHECKS:
+            with suppress(TimeoutError, DeskCertError):
+                await asyncio.wait_for(context.session.wind_down(), LATE_RENDER_S)
+            await screenshot_violations(self._recorder, context.session)
+            return []
+        await self._await_writes()
+        async with within(_CLOSING_S, "Checking the page"):
+            checks = await context.completion.check_screen(stop.answer, finished=stop.ending == "finish")
+            if self._checkpoints:
+                await self._checkpoints.note_states()
+            await context.session.wind_down()
+        await screenshot_violations(self._recorder, context.session)
+        return checks
+
+    def _redact(self, text: str) -> str:
+        return self._recorder.folder.redactor.text(text)
+
+    def _error(self, error: Exception) -> Stop:
+        return Stop(
+            ending="error", reason=" ".join(dict.fromkeys(filter(None, [str(error), self._app.death])))
+        )
