@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskcert.model.cause import Cause
 from deskcert.model.suite import Policy, Task
 from deskcert.policy.rules import Rules
 from deskcert.policy.traffic import judge_address
@@ -21,4 +22,4 @@ from deskcert.policy.traffic import judge_address
 def test_a_read_only_browser_reaches_no_private_address_but_the_app_s(profile, origin, allowed):
     policy = Policy(profile=profile, allowed_origins=(origin,))
     task = Task(id="t", goal="g", target_url="http://10.0.0.5:8000/", policy=policy)
-    assert judge_address(Rules(task, {}), f"{origin}/page").allowed == allowed
+    assert judge_address(Rules(task, {}), f"{origin}/page", Cause()).allowed == allowed
