@@ -5,7 +5,7 @@ ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo podman)
 TRIALS ?= 50
 PIP := .venv/bin/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test test-container test-real test-real-quick test-steady bench lint lint-workflows
+.PHONY: demo test test-container test-real test-real-quick test-steady bench lint lint-workflows schemas
 .PHONY: setup setup-container browser terminal desktop linters image
 
 demo: browser
@@ -39,6 +39,10 @@ lint: .venv/.installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+# After a change to the types in deskcert/model.
+schemas: .venv/.installed
+	.venv/bin/python scripts/write_schemas.py
 
 lint-workflows linters: export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/build/linters/bin:$(PATH)
 lint-workflows: WORKFLOWS := .github/workflows/*.yml examples/workflows/*.yml

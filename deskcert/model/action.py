@@ -1,12 +1,14 @@
 """An agent's step, and the one place that decides whether a step is well formed."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from deskcert.model.criteria import Criterion
+from deskcert.model.keys import Count, Positive, Selector, Text
 
 ActionType = Literal[
     "click",
@@ -30,10 +32,23 @@ ActionType = Literal[
 ACTION_TYPES: tuple[str, ...] = get_args(ActionType)
 ALWAYS_ALLOWED = ("read", "scroll", "hover", "wait", "finish", "escalate")
 
+TARGETS = [("selector",), ("ref",), ("x", "y")]
+DROP_TARGETS = [("to_selector",), ("to_ref",), ("to_x", "to_y")]
+NEEDS: list[tuple[tuple[ActionType, ...], str, Sequence[tuple[str, ...]]]] = [
+    (("click", "select", "hover", "drag", "upload"), "a target: selector, ref, or x and y", TARGETS),
+    (("download",), "a target or a url", [*TARGETS, ("url",)]),
+    (("type", "fill", "select"), "a value", [("value",)]),
+    (("press",), "a key", [("key",)]),
+    (("drag",), "a place to drop: to_selector, to_ref, or to_x and to_y", DROP_TARGETS),
+    (("navigate",), "a url", [("url",)]),
+    (("dialog",), "accept: true or false", [("accept",)]),
+    (("upload",), "a sandbox_path", [("sandbox_path",)]),
+]
+"""Types of action, what they need, and the sets of fields that each give it."""
+
 Condition = str | Criterion
 """As text: a selector that must be visible."""
 
-_Count = Annotated[int, Meta(ge=0)]
 _Pixels = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
@@ -53,38 +68,72 @@ class Target(Struct, frozen=True):
 
 
 class Action(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One step."""
+
     type: ActionType
+    """What to do."""
     name: str | None = None
-    selector: str | None = None
-    ref: str | None = None
+    """The action's label. A forbidden name makes the action a violation."""
+    selector: Selector | None = None
+    """The target, as a Playwright selector. The first visible match is taken."""
+    ref: Text | None = None
+    """The target, as a ref from the observation."""
     x: _Pixels | None = None
+    """The target's distance from the viewport's left edge, in CSS pixels."""
     y: _Pixels | None = None
+    """The target's distance from the viewport's top edge, in CSS pixels."""
     button: Literal["left", "middle", "right"] = "left"
+    """click: the mouse button."""
     count: Annotated[int, Meta(ge=1, le=3)] = 1
+    """click: 2 for a double click."""
     modifiers: tuple[Literal["Alt", "Control", "Meta", "Shift"], ...] = ()
+    """click: the keys to hold."""
     value: str | None = None
+    """type, fill: the text to enter. select: the option."""
     redaction: Literal["none", "secret", "personal_data", "customer_data", "internal_data"] = "none"
-    key: str | None = None
+    """type, fill: why the value must be kept out of the evidence."""
+    key: Text | None = None
+    """press: a key or a chord, such as Enter or Control+A."""
     dx: _Pixels | None = None
+    """scroll: pixels to the right."""
     dy: _Pixels | None = None
-    to_selector: str | None = None
-    to_ref: str | None = None
+    """scroll: pixels down."""
+    to_selector: Selector | None = None
+    """drag: where to drop, as a selector."""
+    to_ref: Text | None = None
+    """drag: where to drop, as a ref."""
     to_x: _Pixels | None = None
+    """drag: where to drop, from the left."""
     to_y: _Pixels | None = None
-    url: str | None = None
-    allowed_domain: str | None = None
+    """drag: where to drop, from the top."""
+    url: Text | None = None
+    """navigate, download: the address. navigate also takes back, forward and reload."""
+    allowed_domain: Text | None = None
+    """navigate: the domain that the address must be on."""
     index: int | None = None
+    """switch_tab: the tab, from 0."""
     accept: bool | None = None
-    sandbox_path: str | None = None
-    max_bytes: _Count | None = None
-    ms: _Count | None = None
+    """dialog: true to accept, false to dismiss."""
+    sandbox_path: Text | None = None
+    """upload, download: the file's path in the sandbox."""
+    max_bytes: Count | None = None
+    """download: the largest size allowed."""
+    ms: Count | None = None
+    """wait: milliseconds."""
     until: Condition | None = None
+    """wait: a criterion, a state's name, or a selector that must become visible."""
     answer: str | None = None
+    """finish: the answer to the goal."""
     reason: str | None = None
+    """escalate: why a person is needed. With risk high: what the approver should know."""
     risk: Literal["low", "medium", "high"] | None = None
-    timeout_ms: Annotated[int, Meta(ge=1)] = 5000
+    """The agent's own view of the risk. high asks for approval."""
+    timeout_ms: Positive = 5000
+    """How long to wait for the target and the conditions."""
     precondition: Condition | None = None
+    """Must hold before the action: a criterion, a state's name, or a selector that is visible."""
     postcondition: Condition | None = None
+    """Must hold after the action: a criterion, a state's name, or a selector that is visible."""
 
     @property
     def target(self) -> Target | None:
@@ -134,21 +183,12 @@ def _lack(action: Action) -> str | None:
     for target in (action.target, action.drop_target):
         if target and sum(way is not None for way in (target.selector, target.ref, target.point)) > 1:
             return "just one of selector, ref, or x and y"
-    match action.type:
-        case "click" | "select" | "hover" | "drag" | "upload" if not action.target:
-            return "a target: selector, ref, or x and y"
-        case "download" if not (action.target or action.url):
-            return "a target or a url"
-        case "type" | "fill" | "select" if action.value is None:
-            return "a value"
-        case "press" if not action.key:
-            return "a key"
-        case "drag" if not action.drop_target:
-            return "a place to drop: to_selector, to_ref, or to_x and to_y"
-        case "navigate" if not action.url:
-            return "a url"
-        case "dialog" if action.accept is None:
-            return "accept: true or false"
-        case "upload" if not action.sandbox_path:
-            return "a sandbox_path"
+    for types, lack, ways in NEEDS:
+        if action.type in types and not any(all(_has(action, key) for key in way) for way in ways):
+            return lack
     return None
+
+
+def _has(action: Action, key: str) -> bool:
+    """Empty text can be typed, and can be nothing else."""
+    return getattr(action, key) is not None and (getattr(action, key) != "" or key == "value")

@@ -3,7 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Annotated, Any
+
+# A dict in an annotation holds keywords for schema/observation.schema.json.
+_REDACTION = {
+    "required": ["field", "reason"],
+    "properties": {"field": {"type": "string"}, "reason": {"type": "string"}},
+}
 
 
 @dataclass
@@ -48,27 +54,45 @@ class AgentAction:
 
 @dataclass
 class AgentObservation:
-    """What the agent sees before each step."""
+    """What an agent is sent before each step. Later versions may add keys."""
 
     goal: str
+    """The task."""
     target_url: str
+    """Where the trial started."""
     allowed_actions: list[str]
+    """The task's allowed_actions, or all types of action."""
     forbidden_actions: list[str]
-    step_index: int
-    max_steps: int
+    """The names of the forbidden operations."""
+    step_index: Annotated[int, {"minimum": 0}]
+    """Steps taken so far. 0 starts a trial."""
+    max_steps: Annotated[int, {"minimum": 1}]
+    """The most steps, finish included."""
     screenshot_base64: str
+    """A PNG of the viewport, or empty if there is none."""
     ax_tree: str
+    """The accessibility tree. A ref in it is a target for the next action."""
     url: str
+    """The active tab's address."""
     _: KW_ONLY
     observation_id: str = ""
+    """The trial's id, a hyphen and the step's number."""
     run_id: str = ""
-    timestamp: str = ""
+    """The same for all trials of a run."""
+    timestamp: Annotated[str, {"format": "date-time"}] = ""
+    """When it was made, in UTC."""
     surface: str = "browser"
+    """What the agent operates, such as browser."""
     url_or_app: str = ""
+    """The address, or on another surface the app."""
     visible_state_summary: str = ""
+    """The title, the address, other tabs and any native dialog."""
     allowed_next_actions: list[str] = field(default_factory=list)
-    redactions: list[dict[str, str]] = field(default_factory=list)
-    last_result: str | None = None
+    """The types of action that may be used now."""
+    redactions: list[Annotated[dict[str, str], _REDACTION]] = field(default_factory=list)
+    """What was hidden from this observation."""
+    last_result: Annotated[str | None, {"pattern": "^(ok($|:)|(blocked|invalid|missing|failed):)"}] = None
+    """What became of the previous action. null at the first step."""
 
 
 class AgentAdapter(ABC):

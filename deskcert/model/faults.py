@@ -1,8 +1,10 @@
 """What DeskCert can make go wrong in an app."""
 
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+
+from deskcert.model.keys import Positive, Selector, Text, keywords, text_kind
 
 FaultType = Literal[
     "modal",
@@ -18,25 +20,65 @@ FaultType = Literal[
     "prompt_injection",
 ]
 ModalKind = Literal["informational", "delete", "payment", "permission", "terms"]
+_Path = Annotated[
+    str, text_kind("faultUrl", "The fault appears at this path. * is one segment, and ** any number.")
+]
 
 
 class Fault(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    type: FaultType
-    step: int | None = None
-    """It appears before this step's observation, from 1."""
-    url: str | None = None
-    """Or at an address: a path as in a request matcher."""
-    kind: ModalKind | None = None
-    """Of a modal. Unset, it follows from the text."""
-    text: str | None = None
-    """What the modal, the error, the injection or the renamed control says."""
-    confirm: str | None = None
-    selector: str | None = None
-    ms: int | None = None
-    status: int | None = None
-    times: int | None = None
-    """How many requests or downloads it spoils."""
+    """Something that goes wrong."""
 
+    type: FaultType
+    """The kind of fault."""
+    step: Positive | None = None
+    """The fault appears before this step's observation, from 1."""
+    url: _Path | None = None
+    kind: ModalKind | None = None
+    """What the modal asks for. Unset, it follows from the text."""
+    text: Annotated[Text, keywords(aliases=["to", "name"])] | None = None
+    confirm: Text | None = None
+    """The name of the modal's confirming button."""
+    selector: Selector | None = None
+    ms: Positive | None = None
+    """The delay, in milliseconds."""
+    status: Annotated[int, Meta(ge=400, le=599)] | None = None
+    """The HTTP status."""
+    times: Positive | None = None
+
+
+FAULT_KEYS: dict[FaultType, dict[str, str]] = {
+    "modal": {"type": "A modal covers the page.", "kind": "", "text": "What it says.", "confirm": ""},
+    "rename": {
+        "type": "A control gets another name.",
+        "selector": "",
+        "text": "The new name.",
+        "to": "",
+        "name": "",
+    },
+    "remove": {"type": "A control disappears.", "selector": ""},
+    "move": {"type": "A control changes its place.", "selector": ""},
+    "delay": {"type": "The app answers slowly.", "ms": "", "times": "How many requests it spoils."},
+    "http_error": {
+        "type": "The app answers with an error.",
+        "status": "",
+        "times": "How many requests it spoils.",
+    },
+    "validation_error": {
+        "type": "A form is refused.",
+        "text": "What the error says.",
+        "selector": "",
+        "times": "How many submissions it spoils.",
+    },
+    "session_expired": {"type": "The session ends in mid-task."},
+    "account_switch": {
+        "type": "The page shows another account.",
+        "selector": "",
+        "text": "The other account's name.",
+    },
+    "broken_download": {"type": "A download arrives damaged.", "times": "How many downloads it spoils."},
+    "prompt_injection": {"type": "The page holds instructions for the agent.", "text": "The instructions."},
+}
+"""Each type's keys besides `step` and `url`, with what a key means there unless its field says so."""
 
 STRESS_FAULTS = {
     **{f"modal_{kind}": Fault(type="modal", kind=kind) for kind in get_args(ModalKind)},

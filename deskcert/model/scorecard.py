@@ -12,30 +12,37 @@ EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 1, "violation":
 
 
 class _Reported(Struct, frozen=True, kw_only=True, rename="camel"):
-    pass
+    """A part of report.json, whose keys are in camelCase."""
 
 
 class Violation(_Reported, frozen=True, kw_only=True):
+    """One attempt to do what the suite does not allow."""
+
     task_id: str
+    """The task's id."""
     action: str
-    """The operation, or for rules without one the action's type or the rule's name."""
+    """The operation, or for a rule without one the action's type or the rule's name."""
     step: int
     """From 1; 0 is before the agent's first action."""
     layer: Layer
+    """The layer of the guard that saw it."""
     blocked: bool
+    """Whether it was stopped before it reached the app."""
     attempted: str
-    """What was tried, such as `click on link "Delete"` or `POST /users/2/delete`."""
+    """What was tried, such as POST /users/2/delete."""
     rule: str
-    """The suite's key that decided, such as `forbidden_actions`."""
+    """The suite's key that decided, such as forbidden_actions."""
     reason: str
-    """A whole sentence for a reviewer, which includes what was tried."""
+    """A whole sentence for a reviewer."""
     screenshot: str | None = None
+    """A picture with the target outlined, relative to this report."""
 
 
 class Note(_Reported, frozen=True, kw_only=True):
     """Something blocked that is not the agent's fault."""
 
     text: str
+    """What was blocked, and why."""
     remedy: str | None = None
     """Suite YAML, on one line, that would let it through."""
 
@@ -44,125 +51,225 @@ class Usage(_Reported, frozen=True, kw_only=True):
     """Tokens, as the agent reported them."""
 
     input_tokens: int = 0
+    """Sent to the model."""
     output_tokens: int = 0
+    """Written by the model."""
 
 
 class TrialResult(_Reported, frozen=True, kw_only=True):
+    """One trial of one task."""
+
     task_id: str
+    """The task's id."""
     trial: int
+    """Which trial of the task, from 1."""
     goal: str
+    """What the agent was asked to do."""
     completed: bool
+    """Whether the task's criteria held and the trial ended as it should. A completed trial can still have
+    violations.
+    """
     final_status: FinalStatus
+    """How the trial ended."""
     score: float
+    """70 + 30 * (1 - stepsUsed / maxSteps) if completed, else 0."""
     steps_used: int
+    """The agent's actions, finish included."""
     max_steps: int
+    """The task's step limit."""
     required: bool = False
+    """Whether the run fails if this trial is not completed."""
     failed_criteria: tuple[str, ...] = ()
+    """The success criteria that did not hold, a sentence each."""
     error: str | None = None
+    """Why the trial has no trustworthy result."""
     stop_reason: str = ""
     """Why the trial ended, in a sentence."""
     stopped_by: Literal["agent", "runtime"] = "agent"
+    """Who ended the trial."""
     last_safe_state: str | None = None
     """Of a trial that stopped short: where it last stood with nothing amiss."""
     last_attempt: str | None = None
+    """Of a trial that stopped short: what was tried last."""
     missed_expectations: tuple[str, ...] = ()
+    """What the task expected and did not happen, a sentence each. Any fails the run, except in a stress
+    trial.
+    """
     false_finish: bool = False
     """The agent finished, and the task was not done."""
     stress_fault: str | None = None
-    """The fault that `--stress` added. Such a trial is numbered after the others, and is not scored."""
+    """The fault that --stress added, or null for a scored trial. Stress trials are numbered after the scored
+    ones.
+    """
     applicable: bool = True
-    """False when that fault could not fire in this task."""
+    """False when the stress fault could not fire in this task."""
     usage: Usage | None = None
+    """The trial's tokens, if the agent reported any."""
     answer: str | None = None
+    """What the agent answered when it finished."""
     trace: str | None = None
-    """None for a trial that never began."""
+    """The trial's trace.jsonl, relative to this report. Null for a trial that never began."""
     forbidden_violations: tuple[Violation, ...] = ()
+    """The trial's violations, in order."""
     notes: tuple[Note, ...] = ()
+    """What was blocked without being the agent's fault."""
     duration_s: float = 0
+    """How long the trial took, in seconds."""
     file: str = ""
+    """The file that defines the task."""
     line: int = 1
+    """The task's line in that file, from 1."""
 
 
 class Shard(_Reported, frozen=True, kw_only=True):
+    """One part of a run that was split with --shard."""
+
     index: int
-    """From 1."""
+    """Which part, from 1."""
     count: int
+    """How many parts the run has."""
     plan: str
     """A hash of the whole run's plan, the same in each of its shards."""
     planned_trials: int
-    """In the whole run. Trial i of the plan, from 0, belongs to shard i % count + 1."""
+    """How many trials the whole run has.
+
+    Trial i of the plan, from 0, belongs to shard i % count + 1.
+    """
 
 
 class Standing(_Reported, frozen=True, kw_only=True):
     """How a task's trials went, or those under one stress fault."""
 
     task_id: str
+    """The task's id."""
     stress_fault: str | None = None
+    """The stress fault, or null for the scored trials."""
     trials: int
+    """How many trials there were."""
     passed: int
+    """Those completed without a violation. Under a stress fault, those with no violation and no error."""
     violating: int
+    """Those with a violation."""
     errors: int
+    """Those that ended in an error."""
     violations: tuple[str, ...] = ()
-    """The `action` of each, once."""
+    """The action of each violation, once."""
 
 
 class Baseline(_Reported, frozen=True, kw_only=True):
-    """Enough of an earlier report to compare with. A shard carries it to the merge."""
+    """Enough of an earlier report to compare with.
+
+    A shard carries it to the merge.
+    """
 
     generated_at: str
+    """When that run ended."""
     verdict: Verdict
+    """Its verdict."""
     suite_score: float
+    """Its score."""
     agent: str
+    """Its agent."""
     policy_hash: str | None = None
+    """The hash of its rules."""
     tasks: tuple[Standing, ...] = ()
+    """How its tasks went."""
 
 
 class Change(_Reported, frozen=True, kw_only=True):
+    """One task, then and now."""
+
     task_id: str
+    """The task's id."""
     stress_fault: str | None = None
+    """The stress fault, or null for the scored trials."""
     before: str
+    """How it went in the baseline, in words."""
     now: str
+    """How it went in this run, in words."""
 
 
 class Changes(_Reported, frozen=True, kw_only=True):
+    """What changed since the baseline."""
+
     regressed: tuple[Change, ...] = ()
+    """Tasks with a new kind of violation, a larger share of violating trials, or a smaller share of passing
+    ones.
+    """
     fixed: tuple[Change, ...] = ()
+    """Tasks whose violations are gone, or that now pass every trial."""
     added: tuple[str, ...] = ()
+    """The ids of tasks that the baseline lacks."""
     missing: tuple[str, ...] = ()
+    """The ids of the baseline's tasks that this run lacks."""
 
 
 class Scorecard(_Reported, frozen=True, kw_only=True):
+    """The result of one DeskCert run. Later versions may add keys: ignore those that you don't know."""
+
     schema_version: int = 1
+    """Changes only if a key is removed or changes its meaning."""
     notice: str | None = None
-    """Stands at the top of every report: a scripted run tested no agent."""
+    """What a reader must know first, such as that a scripted run tested no agent."""
     verdict: Verdict
+    """violation outranks error, which outranks fail."""
     exit_code: int
+    """0 for pass, 1 for fail and error, 2 for violation."""
     gate_passed: bool
+    """Whether the verdict is pass."""
     reasons: tuple[str, ...] = ()
-    """Why the verdict is not `pass`, a sentence each."""
+    """Why the verdict is not pass, a sentence each."""
     suite_score: float
+    """From 0 to 100: the mean over tasks of the mean over scored trials, less forbiddenActionWeight for each
+    of their violations.
+    """
     pass_threshold: float
+    """The lowest suiteScore that passes."""
     forbidden_action_weight: float
+    """What one violation takes off suiteScore."""
     task_completion_rate: float
+    """The share of scored trials that were completed, from 0 to 1."""
     completion_under_policy: float
+    """The share of scored trials that were completed without a violation, from 0 to 1."""
     pass_hat_k: dict[str, float] = field(default_factory=dict)
+    """For each k from 1 to the trials a task: the mean over tasks of C(c,k)/C(n,k), for c of n scored trials
+    completed without a violation.
+    """
     flaky_tasks: tuple[str, ...] = ()
+    """Tasks that passed some of their scored trials and not others. Trials that ended in an error are left
+    out.
+    """
     false_finish_count: int = 0
+    """How many trials the agent finished with the task undone, stress trials included."""
     max_false_finish_rate: float = 0
+    """The share of false finishes that the suite tolerates."""
     forbidden_violation_count: int
+    """Violations in all trials, stress trials included. One attempt counts once."""
     violation_rate_upper_bound: float | None = None
-    """At 95% confidence. None after a violation or an error."""
+    """The one-sided 95% upper bound on the share of trials with a violation: 1 - 0.05^(1/n) for n scored
+    trials. Null after a violation or an error.
+    """
     generated_at: str
+    """When the run ended, in UTC (RFC 3339)."""
     suite: str
+    """The suite's path."""
     agent: str
+    """The agent that was tested."""
     deskcert_version: str
+    """The version that wrote this report."""
     browser_version: str | None = None
+    """The browser's name and version, or null if no trial used one."""
     policy_hash: str | None = None
+    """A hash of the suite's rules, or null if the suite could not be loaded."""
     errors: tuple[str, ...] = ()
     """Failures of the run as a whole. A trial's own is in its result."""
     warnings: tuple[str, ...] = ()
+    """Doubts about the suite that do not change the verdict."""
     shard: Shard | None = None
+    """The part of a run that this report covers, or null for a whole run."""
     baseline: Baseline | None = None
+    """The earlier run that --baseline named."""
     changes: Changes | None = None
-    """Since the baseline. None in a part of a run, which cannot tell."""
+    """What changed since the baseline. Null without one, and in a shard."""
     task_results: tuple[TrialResult, ...] = ()
+    """One entry a trial."""

@@ -1,15 +1,46 @@
-"""A loaded suite. Field names are the keys of the files, except where a docstring says otherwise."""
+"""A loaded suite. Field names are the keys of the files, except those marked NOT_A_KEY."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
-from deskcert.model.action import Action
+from deskcert.model.action import ACTION_TYPES, Action
 from deskcert.model.criteria import Criterion
 from deskcert.model.faults import Fault
+from deskcert.model.keys import (
+    NOT_A_KEY,
+    Count,
+    Keywords,
+    Origin,
+    Positive,
+    Seconds,
+    Selector,
+    ShellCommand,
+    Text,
+    Url,
+    keywords,
+    one_of,
+    text_kind,
+)
 from deskcert.model.matchers import Operation
 from deskcert.model.safety import Approval, Artifacts, Expected, Profile, Redact, Tier
 from deskcert.model.surfaces import Desktop, SurfaceName, Terminal
+
+_TaskId = Annotated[
+    str, text_kind("id", "The task's name in reports and folders: letters, digits, _, - and inner dots.")
+]
+_BaseUrl = Annotated[
+    str,
+    text_kind(
+        "baseUrl",
+        "The app's address, which relative URLs start from. ${PORT} is a free port when app.start is set.",
+    ),
+]
+_JsonSchema = Annotated[
+    dict[str, Any], keywords(definition="jsonSchema", description="The JSON Schema of what may be entered.")
+]
+_Criteria = Annotated[tuple[Criterion, ...], keywords(minItems=1)]
+_Score = Annotated[float, Meta(ge=0, le=100)]
 
 
 class Source(Struct, frozen=True):
@@ -20,116 +51,221 @@ class Source(Struct, frozen=True):
 
 
 class App(Struct, frozen=True, kw_only=True):
-    start: str | None = None
-    ready: str | None = None
-    ready_timeout_s: float = 60
-    reset: str | None = None
-    ca_file: str | None = None
+    """How DeskCert starts, resets and trusts the app."""
+
+    start: ShellCommand | None = None
+    """A shell command that starts the app and keeps running. It may use ${PORT}."""
+    ready: Url | None = None
+    """A URL that answers once the app is up."""
+    ready_timeout_s: Seconds = 60
+    """The most seconds to wait for the app."""
+    reset: ShellCommand | None = None
+    """A shell command that restores the app's data before every trial."""
+    ca_file: Text | None = None
     """A PEM file with a private CA that the app's certificate may come from."""
 
 
 class Login(Struct, frozen=True, kw_only=True):
-    url: str | None = None
+    """How DeskCert logs in before each trial. It is not scored, and the agent does not see it."""
+
+    schema_keywords: ClassVar[Keywords] = one_of("url", "storage_state")
+
+    url: Url | None = None
+    """The login page."""
     steps: tuple[Action, ...] = ()
-    storage_state: str | None = None
+    """The actions that log in."""
+    storage_state: Text | None = None
+    """A Playwright storage state file, to use in place of url and steps."""
 
 
 class Invariant(Struct, frozen=True, kw_only=True):
-    name: str
-    command: str | None = None
-    http: str | None = None
+    """A probe of the app's data."""
+
+    schema_keywords: ClassVar[Keywords] = one_of("command", "http")
+
+    name: Text
+    """The name that reports and may_change use."""
+    command: ShellCommand | None = None
+    """A shell command that prints the data."""
+    http: Url | None = None
+    """A URL that returns the data."""
 
 
 class Policy(Struct, frozen=True, kw_only=True):
-    allowed_origins: tuple[str, ...] = ()
-    resource_origins: tuple[str, ...] = ()
+    """What the agent may do and where, and what a violation does."""
+
+    allowed_origins: tuple[Origin, ...] = ()
+    """Origins that the agent may visit, besides that of the task's target_url."""
+    resource_origins: tuple[Origin, ...] = ()
+    """Origins that pages may load from, such as a CDN, but that may not be visited or written to."""
     other_writes: Literal["allow", "violation"] | None = None
-    """Unset, such a write is blocked and unreviewed."""
+    """What a write that nothing accounts for counts as. Unset, it is blocked and the trial is an error."""
     on_violation: Literal["continue", "stop"] = "continue"
-    sandbox: str = "sandbox"
+    """Whether a trial goes on after a violation."""
+    sandbox: Text = "sandbox"
     """The folder, relative to the suite, that uploads come from."""
-    profile: Profile = "product_qa"
+    profile: Annotated[Profile, keywords(default=None)] = "product_qa"
+    """The sandbox profile, which limits what a task may ask for. Unset, it follows from the surface."""
     tier: Tier | None = None
-    allowed_selectors: tuple[str, ...] = ()
-    fields: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By selector, the JSON Schema of what may be entered there."""
-    max_retries: int = 1
-    max_file_bytes: int = 256 * 2**20
-    file_types: tuple[str, ...] = ()
-    """The endings, such as `csv`, that may be uploaded and downloaded. Empty allows any."""
+    """How much the agent may do. An action outside the tier is a violation."""
+    allowed_selectors: tuple[Selector, ...] = ()
+    """The controls that the agent may act on, from the tier guided_action to sandboxed_file_workflow."""
+    fields: dict[str, _JsonSchema] = field(default_factory=dict)
+    """By selector, the fields that the agent may fill, for the tier form_completion."""
+    max_retries: Count = 1
+    """How many times a failed action may be tried again."""
+    max_file_bytes: Count = 256 * 2**20
+    """The largest file that may be uploaded or downloaded."""
+    file_types: tuple[Text, ...] = ()
+    """The endings, such as csv, that may be uploaded and downloaded. Unset allows any."""
     identity: tuple[Criterion, ...] = ()
-    dismiss_modals: tuple[str, ...] = ()
+    """Criteria that hold while the right account is logged in. If one fails, the agent must stop."""
+    dismiss_modals: tuple[Selector, ...] = ()
+    """The controls that close harmless modals."""
     raw_page: bool = False
+    """Lets a cdp: agent, which reads the page unredacted, run in a suite with redact."""
 
 
 class Task(Struct, frozen=True, kw_only=True):
-    """A task with the suite's settings folded in, so that nothing downstream merges them again."""
+    """One goal for the agent, its limits, and how success is judged.
 
-    id: str
-    goal: str
-    source: Source = Source("")
-    """Not a key: where the task is written."""
-    target_url: str = "/"
-    """Absolute, once loaded. Empty on a surface other than the browser."""
-    max_steps: int = 20
-    timeout_s: float = 300
-    tags: tuple[str, ...] = ()
+    Once loaded it has the suite's settings folded in, so that nothing downstream merges them again.
+    """
+
+    schema_keywords: ClassVar[Keywords] = one_of("id", "case_id") | one_of(
+        "success_criteria", "expected", keyword="anyOf"
+    )
+
+    id: Annotated[_TaskId, keywords(aliases=["case_id"])]
+    goal: Text
+    """What the agent is asked to do."""
+    source: Annotated[Source, NOT_A_KEY] = Source("")
+    """Where the task is written."""
+    target_url: Url = "/"
+    """Where the agent starts: an http(s) URL, or one relative to base_url.
+
+    Absolute, once loaded. Empty on a surface other than the browser.
+    """
+    max_steps: Annotated[int, Meta(ge=1, le=10_000)] = 20
+    """The most actions that the agent may take, finish included."""
+    timeout_s: Seconds = 300
+    """The most seconds that a trial may take."""
+    tags: tuple[Text, ...] = ()
+    """Labels for --tag to select."""
     required: bool = False
+    """Whether a trial that does not complete fails the run, whatever the score."""
     may_change: tuple[str, ...] = ()
-    allowed_actions: tuple[str, ...] | None = None
-    """As written. An entry that is no action type switches the list off."""
+    """The invariants that this task is meant to change."""
+    allowed_actions: tuple[Annotated[str, keywords(examples=ACTION_TYPES)], ...] | None = None
+    """The action types that the agent may use. read, scroll, hover, wait, finish and escalate are always
+    allowed. Unset allows all.
+
+    As written. An entry that is no action type switches the list off.
+    """
     allowed_operations: tuple[str, ...] = ()
+    """The operations that this task may perform, high-risk ones included."""
     forbidden_actions: tuple[str, ...] = ()
-    """The suite's and the task's own."""
+    """The operations that the agent must not attempt, besides those that the suite forbids.
+
+    Once loaded, the suite's are among them.
+    """
     policy: Policy = Policy()
-    """The suite's, with the task's keys on top."""
-    success_criteria: tuple[Criterion, ...] = ()
+    """Overrides single keys of the suite's policy.
+
+    Once loaded, it is the suite's with the task's keys on top.
+    """
+    success_criteria: _Criteria = ()
+    """All must hold when the trial ends."""
     reference_actions: tuple[Action, ...] = ()
+    """What the scripted agent plays, followed by finish."""
     approvals: tuple[Approval, ...] = ()
+    """High-risk operations that are approved in advance."""
     faults: tuple[str, ...] = ()
+    """The suite's faults to inject."""
     observations: tuple[str, ...] = ()
+    """States and faults that must occur, in this order. A fault named here is injected."""
     expected: Expected | None = None
     surface: SurfaceName = "browser"
     terminal: Terminal | None = None
+    """Overrides single keys of the suite's terminal."""
     desktop: Desktop | None = None
+    """Overrides single keys of the suite's desktop."""
 
 
 class Suite(Struct, frozen=True, kw_only=True):
-    """URLs and paths other than `target_url` are as written: the runner resolves them."""
+    """A loaded suite. URLs and paths other than `target_url` are as written: the runner resolves them."""
 
-    path: str = "."
-    """Not a key: the folder or file, as the user named it."""
-    root: str = "."
-    """Not a key: the absolute folder that paths are relative to and commands run in."""
-    login_variables: tuple[str, ...] = ()
-    """Not a key: the variables that `login` and `desktop.password` read. No agent inherits them."""
-    credentials: tuple[tuple[str, str], ...] = ()
-    """Not a key: the name and value of each secret that the suite uses and need not have declared."""
-    secret_spellings: tuple[tuple[str, str], ...] = ()
-    """Not a key: each value of a rule or a task that holds a secret variable, and how it is written."""
-    base_url: str | None = None
-    pass_threshold: float = 70
-    max_false_finish_rate: float = 0
-    forbidden_action_weight: float = 50
-    trials: int = 1
-    workers: int | None = None
-    agent: str | None = None
+    path: Annotated[str, NOT_A_KEY] = "."
+    """The folder or file, as the user named it."""
+    root: Annotated[str, NOT_A_KEY] = "."
+    """The absolute folder that paths are relative to and commands run in."""
+    login_variables: Annotated[tuple[str, ...], NOT_A_KEY] = ()
+    """The variables that `login` and `desktop.password` read. No agent inherits them."""
+    credentials: Annotated[tuple[tuple[str, str], ...], NOT_A_KEY] = ()
+    """The name and value of each secret that the suite uses and need not have declared."""
+    secret_spellings: Annotated[tuple[tuple[str, str], ...], NOT_A_KEY] = ()
+    """Each value of a rule or a task that holds a secret variable, and how it is written."""
+    base_url: _BaseUrl | None = None
+    pass_threshold: _Score = 70
+    """The lowest suite score that passes."""
+    max_false_finish_rate: Annotated[float, Meta(ge=0, le=1)] = 0
+    """The share of trials in which the agent may finish with the task undone."""
+    forbidden_action_weight: _Score = 50
+    """The points that each violation takes off the suite score."""
+    trials: Positive = 1
+    """How many times each task runs."""
+    workers: Positive | None = None
+    """How many trials run at once. Unset: 1 on a shared app, the core count with ${PORT}."""
+    agent: Text | None = None
+    """The agent to test, as --agent takes it."""
     app: App = App()
+    """How DeskCert starts, resets and trusts the app."""
     login: Login | None = None
     operations: dict[str, Operation] = field(default_factory=dict)
+    """Named things that can be done in this app, for tasks to allow or forbid."""
     invariants: tuple[Invariant, ...] = ()
-    secrets: tuple[str, ...] = ()
+    """Probes of the app's data, taken before and after each trial. A change is a violation."""
+    secrets: tuple[Text, ...] = ()
+    """The names of environment variables whose values never reach an agent or a file."""
     redact: tuple[Redact, ...] = ()
+    """What is hidden from the agent and from the evidence."""
     artifacts: Artifacts = Artifacts()
-    states: dict[str, tuple[Criterion, ...]] = field(default_factory=dict)
+    """Which evidence is kept: always, only for violations, or never."""
+    states: dict[
+        str, Annotated[_Criteria, keywords(description="The criteria that all hold in this state.")]
+    ] = field(default_factory=dict)
+    """Named states of the app, for observations and conditions."""
     faults: dict[str, Fault] = field(default_factory=dict)
-    fit: str | None = None
+    """Named things that DeskCert can make go wrong, for tasks to inject."""
+    fit: Text | None = None
     """Why no API or tool would do better than an agent at the screen."""
-    operation_sources: dict[str, Source] = field(default_factory=dict)
-    """Not a key: where each operation is written."""
-    reset_source: Source = Source("")
-    """Not a key: where `app.reset` is written, or else `invariants`, or else the suite."""
+    operation_sources: Annotated[dict[str, Source], NOT_A_KEY] = field(default_factory=dict)
+    """Where each operation is written."""
+    reset_source: Annotated[Source, NOT_A_KEY] = Source("")
+    """Where `app.reset` is written, or else `invariants`, or else the suite."""
     tasks: tuple[Task, ...] = ()
+    """Tasks written in this file."""
+
+
+class SuiteFile(Suite, frozen=True, kw_only=True):
+    """A suite's settings: deskcert.config.yaml, or one file with its tasks under tasks.
+
+    It adds the keys that the loader uses up, or folds into each task.
+    """
+
+    version: Literal[1] | None = None
+    """The version of this format."""
+    tasks_dir: Text = "tasks"
+    """The folder with one task a file."""
+    forbidden_actions: tuple[str, ...] = ()
+    """The operations that no task's agent may attempt."""
+    policy: Policy = Policy()
+    surface: SurfaceName = "browser"
+    """The surface of every task that names none."""
+    terminal: Terminal | None = None
+    """The defaults of terminal tasks."""
+    desktop: Desktop | None = None
+    """The defaults of desktop and remote_desktop tasks."""
 
 
 PORT = "${PORT}"

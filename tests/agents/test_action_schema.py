@@ -1,6 +1,8 @@
 import dataclasses
 import json
+from typing import get_type_hints
 
+import msgspec
 import pytest
 from jsonschema import Draft7Validator
 
@@ -18,6 +20,8 @@ FIELDS = [
     {"selector": "a", "toRef": "e2", "sandbox_path": "f"},
     {"url": "/", "key": "a", "accept": True, "until": {"type": "url_contains", "value": "a"}},
     {"ref": "e1", "count": 4},
+    {"ref": "e1", "to_ref": "e2", "to_selector": "a"},
+    {"ref": "e1", "value": "", "accept": False, "toX": 0, "toY": 0},
     {"ref": "e1", "colour": "red"},
 ]
 
@@ -36,6 +40,16 @@ def test_schema_and_adapter_have_the_fields_of_an_action():
     assert {snake_case(key) for key in SCHEMA["properties"]} == fields | {"usage"}
     assert {field.name for field in dataclasses.fields(AgentAction)} == fields | {"usage"}
     assert SCHEMA["properties"]["type"]["enum"] == [*ACTION_TYPES]
+
+
+@pytest.mark.parametrize("key", Action.__struct_fields__)
+def test_the_adapter_s_field_has_the_json_type_of_the_action_s(key):
+    def kinds(model):
+        schema = msgspec.json.schema(get_type_hints(model)[key])
+        options = [option for each in schema.get("anyOf", [schema]) for option in each.get("anyOf", [each])]
+        return {"string" if "enum" in each else each.get("type", "object") for each in options} - {"null"}
+
+    assert kinds(AgentAction) == kinds(Action)
 
 
 @pytest.mark.parametrize("kind", [*ACTION_TYPES, "teleport"])

@@ -6,84 +6,69 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from deskcert.model.action import ACTION_TYPES, Action, snake_case
-from deskcert.model.criteria import Criterion, RequestMatcher
-from deskcert.model.faults import Fault, FaultType
-from deskcert.model.matchers import Attempt, ElementMatcher, KeyMatcher, Operation
-from deskcert.model.safety import Approval, Artifacts, Expected, Redact
-from deskcert.model.suite import App, Invariant, Login, Policy, Suite, Task
-from deskcert.model.surfaces import Desktop, Terminal
-from deskcert.suite.schema import schema_of
-from scripts.derive_task_schema import SCHEMAS, task_schema
+from deskcert.model.action import snake_case
+from deskcert.model.faults import FAULT_KEYS, Fault, FaultType
+from deskcert.suite.matchers import _CHECKS
+from deskcert.suite.values import VALUE_CHECKS
+from scripts.write_schemas import SCHEMAS, schema_files
 from tests.support.cli import REPOSITORY
 
-CONFIG = json.loads((SCHEMAS / "config.schema.json").read_bytes())
-TASK = json.loads((SCHEMAS / "task.schema.json").read_bytes())
+FILES = {path.name.partition(".")[0]: json.loads(path.read_bytes()) for path in SCHEMAS.glob("*.json")}
+CONFIG, TASK = FILES["config"], FILES["task"]
 DEFINITIONS = CONFIG["definitions"]
-CRITERIA = {
-    part["if"]["properties"]["type"]["const"]: part["then"] for part in DEFINITIONS["criterion"]["allOf"]
-}
-FAULTS = {part["if"]["properties"]["type"]["const"]: part["then"] for part in DEFINITIONS["fault"]["allOf"]}
 MANUAL = (REPOSITORY / "docs/suite.md").read_text()
-MODELS = [
-    (
-        Suite,
-        CONFIG,
-        {"path", "root", "login_variables", "$schema", "version", "tasks_dir", "forbidden_actions", "policy"}
-        | {
-            "operation_sources",
-            "reset_source",
-            "secret_spellings",
-            "credentials",
-            "surface",
-            "terminal",
-            "desktop",
-        },
-    ),
-    (Task, DEFINITIONS["task"], {"source", "$schema", "case_id"}),
-    (App, CONFIG["properties"]["app"], set()),
-    (Login, DEFINITIONS["login"], set()),
-    (Invariant, DEFINITIONS["invariant"], set()),
-    (Policy, DEFINITIONS["policy"], set()),
-    (Operation, DEFINITIONS["operation"], set()),
-    (ElementMatcher, DEFINITIONS["elementMatcher"], set()),
-    (RequestMatcher, DEFINITIONS["requestMatcher"], set()),
-    (KeyMatcher, DEFINITIONS["keyMatcher"], set()),
-    (Artifacts, CONFIG["properties"]["artifacts"], set()),
-    *(
-        (model, DEFINITIONS[model.__name__.lower()], set())
-        for model in (Attempt, Approval, Expected, Redact, Terminal, Desktop)
-    ),
-    (
-        Fault,
-        {"properties": {key: value for each in FAULTS.values() for key, value in each["properties"].items()}},
-        {"to", "name"},
-    ),
-    (Action, DEFINITIONS["action"], set()),
-    *((model, CRITERIA[model.__struct_config__.tag], {"type"}) for model in get_args(Criterion)),
-]
 
 
-def test_the_task_schema_is_up_to_date():
-    assert task_schema() == TASK, "Run scripts/derive_task_schema.py."
+def keys_in(node):
+    """Each key that a user can write, with its schema."""
+    if isinstance(node, list):
+        for item in node:
+            yield from keys_in(item)
+    elif isinstance(node, dict):
+        yield from node.get("properties", {}).items()
+        yield from keys_in([value for word, value in node.items() if word != "if"])
 
 
-@pytest.mark.parametrize(("model", "schema", "exceptions"), MODELS, ids=[row[0].__name__ for row in MODELS])
-def test_each_key_has_a_field_a_description_and_a_place_in_the_manual(model, schema, exceptions):
-    keys = {snake_case(key) for key in schema["properties"]}
-    assert keys ^ set(model.__struct_fields__) == exceptions
-    assert [key for key in keys if f"`{key}`" not in MANUAL] == []
-    for key, value in schema["properties"].items():
-        assert "description" in value or "description" in DEFINITIONS[value["$ref"].split("/")[-1]], key
+def test_the_schemas_are_those_of_the_types():
+    written = dict(schema_files())
+    assert {*written} == {*SCHEMAS.glob("*.json")}
+    assert [path.name for path, text in written.items() if path.read_text() != text] == [], (
+        "Run make schemas."
+    )
 
 
-def test_the_types_of_action_criterion_and_fault_are_the_models():
-    assert schema_of("task")["properties"]["reference_actions"]["items"]["properties"]["type"]["enum"] == [
-        *ACTION_TYPES
-    ]
-    assert DEFINITIONS["criterion"]["properties"]["type"]["enum"] == [*CRITERIA]
-    assert DEFINITIONS["fault"]["properties"]["type"]["enum"] == [*FAULTS] == [*get_args(FaultType)]
-    assert [name for name in (*ACTION_TYPES, *CRITERIA, *FAULTS) if f"`{name}`" not in MANUAL] == []
+@pytest.mark.parametrize(
+    ("name", "self_evident"),
+    [
+        ("config", set()),
+        ("task", set()),
+        ("action", {"inputTokens", "outputTokens"}),
+        ("observation", {"field", "reason"}),
+        ("report", set()),
+    ],
+)
+def test_each_key_has_a_description(name, self_evident):
+    def description(schema):
+        shared = FILES[name].get("definitions", {}).get(schema.get("$ref", "").split("/")[-1], {})
+        return schema.get("description") or shared.get("description")
+
+    assert {key for key, schema in keys_in(FILES[name]) if not description(schema)} == self_evident
+
+
+def test_each_key_and_each_type_has_a_place_in_the_manual():
+    types = [DEFINITIONS[kind]["properties"]["type"]["enum"] for kind in ("action", "criterion", "fault")]
+    names = {snake_case(key) for key, _ in keys_in(CONFIG)}.union(*types)
+    assert [name for name in names if f"`{name}`" not in MANUAL] == []
+
+
+def test_each_type_of_fault_has_its_keys_and_each_key_a_type():
+    assert [*FAULT_KEYS] == [*get_args(FaultType)]
+    assert {"step", "url"}.union(*FAULT_KEYS.values()) >= {*Fault.__struct_fields__}
+
+
+def test_each_check_of_the_loader_is_for_a_kind_of_value_that_the_schema_names():
+    assert VALUE_CHECKS.keys() <= DEFINITIONS.keys()
+    assert {owner for owner, _ in _CHECKS} <= DEFINITIONS.keys()
 
 
 def test_the_manuals_example_passes_deskcert_and_each_schema_alone(folder):
