@@ -154,6 +154,7 @@ def test_an_unreadable_body_is_undecided_only_for_a_rule_that_needs_it(kind):
 
 
 def judged(request, **keys):
+    keys.setdefault("policy", Policy(other_writes="allow"))
     task = Task(id="t", goal="Save.", target_url=request.request.url, **keys)
     return judge_request(Rules(task, {"purge": Operation(requests=(DELETE,))}), HeldRequest(request), Cause())
 

@@ -44,7 +44,7 @@ def test_the_hash_is_the_same_wherever_the_suite_runs(tmp_path):
         loaded(tmp_path, yaml.safe_dump(yaml.safe_load(SUITE), sort_keys=True)),
         loaded(tmp_path, edited("[wipe, payment]", "[payment, wipe]")),
         loaded(tmp_path, edited("Edit it.", "Change it.")),
-        loaded(tmp_path, edited("policy: {", "policy: {other_writes: allow, ")),
+        loaded(tmp_path, edited("policy: {", "policy: {on_violation: continue, ")),
     ]
     assert [policy_hash(other) for other in others] == [policy_hash(suite)] * len(others)
 
