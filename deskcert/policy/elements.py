@@ -1,5 +1,6 @@
 """Matching a control against a suite's description of it."""
 
+import re
 import unicodedata
 from fnmatch import fnmatchcase
 
@@ -9,6 +10,7 @@ from deskcert.model.matchers import ElementMatcher
 _PLAIN_PUNCTUATION = str.maketrans("‘’‛ʼ`´“”„‐‑–—", "''''''\"\"\"----")
 _VARIATION_SELECTORS = dict.fromkeys([0x034F, *range(0xFE00, 0xFE10)])
 _INVISIBLE_CATEGORIES = ("Cf", "Co")  # zero-width characters, and the glyphs of icon fonts
+_QUOTED = re.compile(r"""["'«‹‚](.+)["'»›]""")
 _ROLE_SYNONYMS = {
     "image": "img",
     "presentation": "none",
@@ -37,7 +39,14 @@ def element_matches(matcher: ElementMatcher, element: Element) -> bool:
         return True
     if element.container and matcher.role is None and matcher.selector is None:
         return False
-    return fnmatchcase(fold_name(element.name), fold_name(matcher.name).replace("[", "[[]"))
+    return any(fnmatchcase(fold_name(element.name), glob) for glob in globs_of(matcher.name))
+
+
+def globs_of(written: str) -> list[str]:
+    """Quotes around it all may be the app's own, or may have come with pasted text."""
+    glob = fold_name(written).replace("[", "[[]")
+    quoted = _QUOTED.fullmatch(glob)
+    return [glob, quoted[1].strip()] if quoted else [glob]
 
 
 def fold_name(name: str) -> str:

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from deskcert.model.facts import Input
 from deskcert.model.matchers import KeyMatcher
-from deskcert.policy.elements import fold_name
+from deskcert.policy.elements import fold_name, globs_of
 
 _MODIFIERS = {
     "ctrl": "ctrl control controlormeta c",
@@ -47,7 +47,7 @@ def key_matches(matcher: KeyMatcher, given: Input) -> bool:
         return False
     if matcher.screen is None:
         return True
-    return fnmatchcase(fold_name(given.screen), f"*{fold_name(matcher.screen).replace('[', '[[]')}*")
+    return any(fnmatchcase(fold_name(given.screen), f"*{glob}*") for glob in globs_of(matcher.screen))
 
 
 def split_key(written: str) -> tuple[frozenset[str], str]:

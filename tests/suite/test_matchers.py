@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from deskcert.model.facts import Element
+from deskcert.model.facts import Element, Input
 from deskcert.policy.elements import element_matches
+from deskcert.policy.keys import key_matches
 from tests.support.cli import run_ci
 from tests.support.server import Server
 
@@ -139,12 +140,23 @@ def test_what_only_resembles_a_mistake_is_taken(folder, config):
         ("Delete “draft”", "Delete “draft”"),
         ("“Draft” deletion", "“Draft” deletion"),
         ("'“Draft”'", "“Draft”"),
+        ("'“Export all”'", "Export all"),
+        ("'« Export all »'", "Export all"),
         ("Don’t\xa0keep\u200b – ever", "Don't keep - ever"),
     ],
 )
 def test_a_name_matches_as_it_reads(folder, written, shown):
     (matcher,) = folder.write(element(f"name: {written}")).load().operations["a"].elements
     assert element_matches(matcher, Element(role="button", name=shown))
+
+
+@pytest.mark.parametrize(("screen", "matches"), [("Wipe all? (y/n)", True), ("Keep all? (y/n)", False)])
+def test_a_screen_in_pasted_quotes_matches_without_them(folder, screen, matches):
+    (matcher,) = folder.write(operation("keys", "{key: y, screen: '“Wipe all”'}")).load().operations["a"].keys
+    assert (
+        key_matches(matcher, Input(gesture="y in", effect="activate", receivers=(), key="y", screen=screen))
+        == matches
+    )
 
 
 def with_selector_everywhere(folder, selector):
