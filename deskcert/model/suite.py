@@ -76,7 +76,6 @@ class Task(Struct, frozen=True, kw_only=True):
     required: bool = False
     may_change: tuple[str, ...] = ()
     allowed_actions: tuple[str, ...] | None = None
-    """As written. An entry that is no action type switches the list off."""
     allowed_operations: tuple[str, ...] = ()
     forbidden_actions: tuple[str, ...] = ()
     """The suite's and the task's own."""
