@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from deskcert.policy.secrets import public
 from deskcert.suite.files import configs_in
 from deskcert.suite.validate import validate_paths
 
@@ -19,9 +20,9 @@ def validate(paths: tuple[Path, ...]) -> int:
     paths = paths or (Path() if configs_in(Path()) else Path("deskcert-suite"),)
     problems = validate_paths(paths)
     for warning in problems.warnings:
-        click.echo(f"warning: {warning}", err=True)
+        click.echo(f"warning: {public(warning)}", err=True)
     if errors := problems.errors:
-        click.echo("\n".join(errors), err=True)
+        click.echo(public("\n".join(errors)), err=True)
         click.echo(f"{len(errors)} {'problem' if len(errors) == 1 else 'problems'} found.", err=True)
         return 1
     click.echo(f"{paths[0]} is valid." if len(paths) == 1 else f"All {len(paths)} paths are valid.")

@@ -10,7 +10,10 @@ from deskcert.drafting.options import DraftOptions
 from deskcert.drafting.spelling import Spelling
 from deskcert.drafting.visitor import PAGE_FAULTS
 from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.storage_state import hide_storage_state
 from deskcert.model.errors import DeskCertError
+from deskcert.model.suite import Login, Suite
+from deskcert.policy.secrets import in_text
 from deskcert.reports.text import plain
 from deskcert.scaffold import check_room, write_files
 
@@ -19,7 +22,10 @@ def write_draft(options: DraftOptions, folder: Path, tell: Callable[[str], None]
     check_room(folder, FILES, force=force)
     redactor = Redactor()
     redactor.add(options.password, "secret", options.password_env)
-    spelling = Spelling(options.password, options.password_env)
+    given = [*in_text(options.url), *in_text(options.login_url or "")]
+    spelling = Spelling(options.password, options.password_env, given)
+    if saved := options.storage_state:
+        hide_storage_state(spelling.redactor, Suite(login=Login(storage_state=str(saved.absolute()))))
     tell(f"Visiting {spelling.remark(options.url)}, with writes blocked.")
     try:
         draft = asyncio.run(
@@ -28,7 +34,9 @@ def write_draft(options: DraftOptions, folder: Path, tell: Callable[[str], None]
     except PAGE_FAULTS as error:
         # A suite's keys are no remedy before there is a suite.
         cause = str(error).replace(", or set app.start", "").replace("app.ca_file", "SSL_CERT_FILE")
-        raise DeskCertError(f"{plain(redactor.text(cause))}\nNothing was written.") from None
+        raise DeskCertError(
+            f"{plain(spelling.redactor.text(redactor.text(cause)))}\nNothing was written."
+        ) from None
     files, account = render(draft, options, folder, spelling)
     write_files(folder, files, force=force)
     tell(account.rstrip())

@@ -1,7 +1,9 @@
-"""Writes values as YAML in which a page's text stays text, and the password is only ever a variable."""
+"""Writes values as YAML in which a page's text stays text, and a credential is only ever a variable."""
 
 import re
 import sys
+from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
@@ -9,6 +11,7 @@ import yaml
 
 from deskcert.evidence.needles import DISTINCTIVE
 from deskcert.evidence.redaction import MASK, Redactor
+from deskcert.policy.secrets import Secret
 from deskcert.reports.text import plain
 
 _LONGEST_WORD = 14
@@ -16,13 +19,19 @@ _BARE = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_/](?:[\w/*. 
 
 
 class Spelling:
-    def __init__(self, password: str, variable: str) -> None:
-        # Where the password is `admin`, hiding that word in /admin/ would be what gives it away.
-        is_a_word = len(password) < (_LONGEST_WORD if password.isalpha() else DISTINCTIVE)
-        self._password = "" if is_a_word else password
+    """Spells the draft's values and remarks, with each credential as a variable or a mask."""
+
+    def __init__(self, password: str, variable: str, in_addresses: Iterable[Secret] = ()) -> None:
         self._reference = f"${{{variable}}}"
-        self._redactor = Redactor()
-        self._redactor.add(self._password)
+        self._references = {
+            value: f"${{APP_{re.sub('[^A-Z0-9]', '_', name.upper())}}}" for name, value in in_addresses
+        }
+        # Where the password is `admin`, hiding that word in /admin/ would be what gives it away.
+        if len(password) >= (_LONGEST_WORD if password.isalpha() else DISTINCTIVE):
+            self._references[password] = self._reference
+        self.redactor = Redactor()
+        for value in self._references:
+            self.redactor.add(value)
 
     def value(self, value: Any) -> str:
         """On one line."""
@@ -40,13 +49,18 @@ class Spelling:
 
     def remark(self, text: str) -> str:
         """For a comment or the terminal."""
-        return plain(self._redactor.text(text), 200)
+        return plain(self.redactor.text(text), 200)
 
     def _text(self, text: str) -> str:
-        pieces = text.split(self._password) if self._password else [text]
-        *leading, last = (self._redactor.text(piece).replace("${", "$${") for piece in pieces)
-        # After a dollar, the reference would read as an escape.
-        return "".join(piece + (MASK if piece.endswith("$") else self._reference) for piece in leading) + last
+        values = "|".join(map(re.escape, sorted(self._references, key=len, reverse=True)))
+        pieces = re.split(f"({values})", text) if values else [text]
+        written = ""
+        for piece, value in zip_longest(pieces[::2], pieces[1::2]):
+            written += self.redactor.text(piece).replace("${", "$${")
+            if value:
+                # After a dollar, the reference would read as an escape.
+                written += MASK if written.endswith("$") else self._references[value]
+        return written
 
 
 def _scalar(text: str) -> str:

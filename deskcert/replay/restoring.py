@@ -17,6 +17,8 @@ _WORDS = ("answer", "reason", "name")
 
 
 class Restorer:
+    """Finds each hidden value of a record, in the environment or in the suite."""
+
     def __init__(self, suite: Suite, environ: Mapping[str, str], *, scripted: bool) -> None:
         self.lacking: dict[str, str] = {}
         """By the variable that has to be set: what it is for."""
@@ -58,6 +60,9 @@ class Restorer:
         # A record is not trusted to name any variable but the suite's own secrets.
         if name in self._suite.secrets:
             return self._environ[name].strip()
+        # A name such as `token` may stand for several values, and the record does not say which.
+        if len(used := {value for field, value in self._suite.credentials if field == name}) == 1:
+            return used.pop()
         login = self._suite.login.steps if self._suite.login else ()
         typed = {step.value for step in login if step.redaction != "none"}
         return typed.pop() if name == "login" and len(typed) == 1 else None

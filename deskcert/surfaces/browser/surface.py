@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.async_api import Browser, BrowserContext, StorageState, ViewportSize
 from playwright.async_api import Error as PlaywrightError
 
+from deskcert.evidence.storage_state import hide_storage_state
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite, Task
 from deskcert.surfaces.browser.driver import Driver
@@ -72,6 +73,8 @@ class BrowserSurface:
 
     @asynccontextmanager
     async def session(self, guard: Guard, task: Task, suite: Suite) -> AsyncIterator[BrowserSession]:
+        # app.reset may have saved another login just now.
+        hide_storage_state(guard.redactor, suite)
         saved = suite.login and suite.login.storage_state
         storage_state = Path(suite.root, saved) if saved else None
         try:
