@@ -24,6 +24,7 @@ from deskcert.model.events import (
 )
 from deskcert.model.scorecard import Scorecard, TrialResult
 from deskcert.policy.origins import origin_of
+from deskcert.reports import files
 from deskcert.reports.evidence import Evidence
 
 _REMEDY = "Name the whole --out folder of an earlier run."
@@ -56,10 +57,10 @@ class RecordedTrial(Struct, frozen=True, kw_only=True):
 def read_report(folder: Path) -> Scorecard:
     path = folder / "report.json"
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Scorecard)
+        return files.read_report(path)
     except OSError as error:
         raise DeskCertError(f"{path} cannot be read: {error.strerror}. {_REMEDY}") from None
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+    except ValueError as error:
         raise DeskCertError(f"{path} is not a DeskCert report ({error}). {_REMEDY}") from None
 
 

@@ -120,12 +120,16 @@ class Checker:
     async def _command(self, criterion: kinds.Command) -> str | None:
         done = await self.run(criterion.run)
         if done.exit_code in _CANNOT_RUN:
-            raise DeskCertError(f"The criterion's command `{criterion.run}` cannot be run: {done.last_words}")
+            raise DeskCertError(
+                f"The criterion's command `{criterion.run}` cannot be run:\n{done.last_words}"
+            )
         if done.exit_code:
-            return f"it exited with code {done.exit_code}, saying {self._quote(done.last_words)}"
+            return f"it exited with code {done.exit_code}, saying\n{self._quote(done.last_words)}"
         output = done.stdout.decode(errors="replace").replace("\r\n", "\n").strip()
         equal = criterion.equals is None or output == criterion.equals.strip()
-        return None if equal and (criterion.contains or "") in output else f"it printed {self._quote(output)}"
+        if equal and (criterion.contains or "") in output:
+            return None
+        return f"it printed something else:\n{self._quote(output)}"
 
     def _quote(self, text: str) -> str:
         """Redacts before it cuts, since half of a secret would not be recognised."""

@@ -107,4 +107,4 @@ def test_by_default_only_a_trial_with_a_violation_keeps_its_recording(run):
 
 
 def test_an_app_that_does_not_start_is_an_error(run):
-    assert "exited with code 3. no such app" in run.result("dies")["error"]
+    assert "exited with code 3.\nno such app" in run.result("dies")["error"]

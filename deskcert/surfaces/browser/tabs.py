@@ -41,7 +41,7 @@ class Tabs:
         self._chores: set[asyncio.Task[None]] = set()
         self._interrupted: list[asyncio.Task[Any]] = []
         context.on("dialog", self._hold_dialog)
-        Floods(context, self._break_down)
+        Floods(context, self.break_down)
 
     async def open_first(self) -> None:
         await self._adopt(next(iter(self._context.pages), None) or await self._context.new_page())
@@ -126,7 +126,7 @@ class Tabs:
         self._check_health()
         return task.done()
 
-    def _break_down(self, cause: str) -> None:
+    def break_down(self, cause: str) -> None:
         if not self._breakdown.done():
             self._breakdown.set_result(cause)
 
@@ -147,13 +147,13 @@ class Tabs:
         if len(self._open) >= MOST_TABS:
             self._surplus += 1
             if self._surplus > MOST_SURPLUS_TABS:
-                self._break_down(f"The page kept opening tabs past the limit of {MOST_TABS}. {_LOOP}")
+                self.break_down(f"The page kept opening tabs past the limit of {MOST_TABS}. {_LOOP}")
             return await page.close()
         tab = Tab(page, await self._context.new_cdp_session(page))
         tab.cdp.on("Page.windowOpen", self._await_popup)
         tab.cdp.on("Page.frameRequestedNavigation", self._await_popup)
         page.on("close", lambda _: self._forget(tab))
-        page.on("crash", lambda _: self._break_down(_CRASHED))
+        page.on("crash", lambda _: self.break_down(_CRASHED))
         if not page.is_closed():
             self._open.append(tab)
             self._recent.append(tab)

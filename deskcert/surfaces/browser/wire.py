@@ -139,7 +139,7 @@ class Wire:
             return
         if request.is_navigation_request() and _place(request) != "frame":
             # Chromium never finishes such a page, so whatever waits for it has to be stopped.
-            self._tabs._break_down(cause)
+            self._tabs.break_down(cause)
         elif self._guard.may_visit(request.url):
             self.outage = cause
 

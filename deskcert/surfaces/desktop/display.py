@@ -39,7 +39,7 @@ class Display:
         """A command that exits 0 was closed by the agent, or has left the app running in the background."""
         if not self._app.returncode:
             return None
-        return f"desktop.command exited with code {self._app.returncode}. {last_words(self._log)}".strip()
+        return f"desktop.command exited with code {self._app.returncode}.\n{last_words(self._log)}".strip()
 
 
 @asynccontextmanager
