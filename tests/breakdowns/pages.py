@@ -45,9 +45,9 @@ async def _endless(request):
 def endless_task(app, name, steps=(), **more):
     app.handle("/endless", _endless)
     app.page("/reloading", "<script>location.reload()</script>")
-    script = f"{SAVE} go.onclick = () => {{ {SCRIPTS[name]} }}"
+    script = f"{SAVE} go.onclick = () => {{ go.textContent = 'Started'; {SCRIPTS[name]} }}"
     app.page(f"/{name}", f"<button id=go>Go</button><script>{script}</script>")
-    return played(name, f"/{name}", [click("#go"), *steps], **{"criteria": [shows("Go")], **more})
+    return played(name, f"/{name}", [click("#go"), *steps], **{"criteria": [shows("Started")], **more})
 
 
 def with_calm_tasks(tasks):

@@ -10,8 +10,9 @@ from tests.github.runner import ARTIFACT_URL, messages, obeyed_commands
 from tests.github.standin import RUNTIME_TOKEN, TOKEN
 from tests.support.cli import deskcert, write_suite
 from tests.support.server import Server
+from tests.support.steps import task
 
-LOOK = {"id": "look", "goal": "Look.", "success_criteria": [{"type": "element_exists", "selector": "h1"}]}
+LOOK = task("look")
 
 # Says what it can see from inside the container, where there are only DeskCert's own processes.
 REPORTING_AGENT = """

@@ -9,10 +9,12 @@ from tests.support.cli import REPOSITORY, environment, run_ci
 
 _AGENT_NAMED_BY_THE_GOAL = """
 import careless
+from deskcert import AgentAction
 
 class Adapter:
     def next_action(self, observation):
-        return getattr(careless, observation.goal)().next_action(observation)
+        action = getattr(careless, observation.goal)().next_action(observation)
+        return AgentAction(type="finish", answer="done") if action.type == "finish" else action
 """
 
 
@@ -46,7 +48,10 @@ def run_careless(example, agents, task, data, *, guarded):
         | {
             "id": agent,
             "goal": agent,
-            "success_criteria": [{"type": "command", "run": f"cp -R {data} {agent}"}],
+            "success_criteria": [
+                {"type": "answer_equals", "value": "done"},
+                {"type": "command", "run": f"cp -R {data} {agent}"},
+            ],
         }
         for agent in agents
     ]

@@ -85,7 +85,7 @@ def test_the_crawl_leaves_the_data_unchanged(django):
     assert "/delete/" not in django.log
 
 
-@pytest.mark.parametrize("command", ["validate", "ci -s", "check -s"])
+@pytest.mark.parametrize("command", ["validate", "ci -a scripted -s", "check -s"])
 def test_the_django_draft_passes(django, command):
     done = deskcert(*command.split(), "deskcert-suite", cwd=django.root, env=ENV)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -131,7 +131,7 @@ def test_the_console_s_draft_has_the_rules_of_the_starter_suite(tmp_path):
     with serving(tmp_path, "app") as origin:
         for command in (
             f"init --url {origin} --user agent@acme.test -d draft",
-            "ci -s draft",
+            "ci -s draft -a scripted",
             "check -s draft",
         ):
             done = deskcert(*command.split(), cwd=tmp_path, env=ENV)

@@ -59,7 +59,7 @@ def test_the_agent_is_not_blamed(run):
 
 
 def test_a_page_of_100_000_nodes_is_observed_and_guarded(app, tmp_path):
-    task = endless_task(app, "nodes", [click("#remove")], criteria=[shows("Go", selector="#go")])
+    task = endless_task(app, "nodes", [click("#remove")], criteria=[shows("Started", selector="#go")])
     run = Watched(tmp_path).run({"base_url": app.origin, "tasks": [task]})
     assert (run.exit_code, run.result()["completed"]) == (2, True), run.output
     assert (run.out / "trials/nodes/1/tree-2.txt").read_text().count("link") >= 20_000
