@@ -27,6 +27,9 @@ def judge_reach(rules: Rules, given: Input, decision: Decision, action: Action, 
     fills_forms = policy.tier != "guided_action"
     schemas = [schema for selector, schema in policy.fields.items() if selector in selectors and fills_forms]
     if schemas and not _submits(given):
+        if action.type == "click" and given.text:
+            # A click in a native popup chooses a value.
+            action = replace(action, value=given.text)
         return _judge_value(decision, schemas, action, typed) if given.effect == "edit" else decision
     if selectors & {*policy.allowed_selectors, *policy.dismiss_modals}:
         return decision

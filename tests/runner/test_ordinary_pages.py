@@ -135,7 +135,8 @@ def run(app, folder):
     app.file("/invoice.pdf", "%PDF-1.4\n%%EOF\n", "application/pdf")
     cookie = {"name": "session", "value": "saved-login-123", "url": app.origin}
     (folder / "state.json").write_text(json.dumps({"cookies": [cookie], "origins": []}), encoding="utf-8-sig")
-    suite = {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": TASKS}
+    hidden = {"redact": [{"selector": ".iban"}], "artifacts": {"screenshots": "all"}}
+    suite = {**hidden, "base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": TASKS}
     return run_ci(folder, {**suite, "login": {"storage_state": "state.json"}}, "--workers", 1)
 
 

@@ -74,7 +74,10 @@ CASES = {
     "half-hidden": (field("", COLOURS, top=-10), [click_at(50, 10), click_at(50, 47)], ["green"]),
 }
 ACTIONS = field("", "<option>Choose<option>Archive<option>Delete account")
+FORM = {"tier": "form_completion", "fields": {"input": {"pattern": "-1.$"}}}
 TASKS = [
+    task("within-schema", "/within-schema", [OPEN, day(2, 3)], policy=FORM),
+    task("outside-schema", "/outside-schema", [OPEN, day(3, 3)], policy=FORM),
     *(task(name, f"/{name}", actions) for name, (_, actions, _) in CASES.items()),
     task("colour", "/colour", [OPEN, click_at(117, 100), press("Enter")]),
     task("forbidden-option", "/forbidden-option", [OPEN, row(2)]),
@@ -86,6 +89,8 @@ TASKS = [
 def run(app, folder):
     for name, (markup, _, _) in CASES.items():
         app.page(f"/{name}", BENEATH + markup)
+    for path in ("/within-schema", "/outside-schema"):
+        app.page(path, DATE.replace(TELL, f"fetch('{path}/check?' + this.value)"))
     app.page("/colour", BENEATH + field("type=color"))
     app.page("/forbidden-option", BENEATH.replace("Delete", "Save") + ACTIONS)
     app.page("/beside-the-popup", BENEATH + ACTIONS)
@@ -100,6 +105,12 @@ def told(app, name):
 def test_a_click_chooses_what_the_popup_shows(run, app, name):
     assert told(app, name) == CASES[name][2]
     assert (run.result(name)["finalStatus"], run.violations(name)) == ("completed", [])
+
+
+def test_a_picked_value_is_held_to_the_field_s_schema(run, app):
+    checked = [arrival.target for arrival in app.ledger if arrival.path.endswith("/check")]
+    assert (checked, run.violations("within-schema")) == (["/within-schema/check?2026-03-18"], [])
+    assert "policy.fields" in run.violations("outside-schema")[0]["reason"]
 
 
 def test_a_click_in_the_colour_well_takes_the_colour_there(run, app):

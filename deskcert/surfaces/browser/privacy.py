@@ -19,7 +19,10 @@ from deskcert.model.errors import DeskCertError
 from deskcert.model.view import Box
 from deskcert.policy.origins import origin_of
 from deskcert.surfaces.browser.locate import is_bad_selector
+from deskcert.surfaces.browser.tab import API
 
+# A page may have a `toJSON` on every array. One without the page script runs no scripts, and has none.
+_TO_JSON = f"({API}?.toJson ?? JSON.stringify)"
 _INSET = """frame => {
   const style = getComputedStyle(frame), outer = frame.getBoundingClientRect();
   let plain = Math.abs(outer.width - frame.offsetWidth) + Math.abs(outer.height - frame.offsetHeight) < 2;
@@ -90,7 +93,7 @@ class Privacy:
     async def _recurrences(self, frame: Frame) -> list[Box]:
         pieces = await frame.evaluate_handle(f"{_script()}.pieces()")
         try:
-            texts = json.loads(await pieces.evaluate("all => JSON.stringify(all.map(([text]) => text))"))
+            texts = json.loads(await pieces.evaluate(f"all => {_TO_JSON}(all.map(([text]) => text))"))
             edges = [0, *accumulate(map(len, texts))]
             parts = [
                 (index, max(start - edges[index], 0), end - edges[index])
@@ -117,7 +120,7 @@ async def markup_of(page: Page) -> str:
 
 
 async def _selected(frame: Frame, selector: str) -> Any:
-    read = f"(found, selector) => JSON.stringify({_script()}.selected(found, selector))"
+    read = f"(found, selector) => {_TO_JSON}({_script()}.selected(found, selector))"
     try:
         return json.loads(await frame.locator(selector).evaluate_all(read, selector))
     except PlaywrightError as error:
