@@ -38,6 +38,7 @@ DIALOGS = """
 OPTION = """<button onmouseup="tell('option', 'released')">Delete customer</button>
 <p id=option role=option style="position:fixed;inset:0;width:120px;height:40px;margin:0"
     onmousedown="tell('option', 'pressed'); this.remove()">Blue</p>"""
+ASK = """<button id=ask onclick="confirm('Well?'); this.textContent = 'Answered'">Ask</button>"""
 MARKER = "<button id=go onclick=\"tell(location.search.slice(1), 'clicked')\">Go</button>"
 
 TASKS = [
@@ -84,7 +85,7 @@ TASKS = [
         ],
     ),
     task("dialog-on-load", "/greeting", [answer_dialog(True)], [shows("Welcome")]),
-    task("dialog-left-open", "/dialogs?unanswered", [click("#ask")], [shows("Confirm")]),
+    task("dialog-left-open", "/dialogs?unanswered", [click("#ask")], [shows("Answered")]),
     task(
         "tabs",
         "/opener?opener",
@@ -113,7 +114,7 @@ def run(app, folder):
     app.page("/pointer", TELL + POINTER)
     app.page("/form", FORM)
     app.page("/option", TELL + OPTION)
-    app.page("/dialogs", TELL + DIALOGS + "<button id=ask onclick=\"confirm('Well?')\">Ask</button>")
+    app.page("/dialogs", TELL + DIALOGS + ASK)
     app.page("/greeting", "<script>alert('Hello')</script><h1>Welcome</h1>")
     app.page("/marker", TELL + MARKER)
     app.page(

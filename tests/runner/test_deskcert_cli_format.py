@@ -24,9 +24,10 @@ forbidden_actions: [delete_record, submit_payment]
 max_steps: 5
 success_criteria:
   - {{type: text_contains, selector: "#stock", value: "412"}}
+  - {{type: answer_contains, value: "412"}}
 reference_actions:
   - {action}
-  - type: finish
+  - {{type: finish, answer: "412"}}
 """
 ADAPTER = """\
 from deskcert import AgentAction, AgentAdapter, AgentObservation
@@ -40,7 +41,7 @@ class Adapter(AgentAdapter):
             return AgentAction("fill", "search", "#search", "bolts")
         if observation.step_index == 1:
             return AgentAction(type="click", selector="#stock")
-        return AgentAction(type="finish")
+        return AgentAction(type="finish", answer="412")
 
 
 class Asynchronous:

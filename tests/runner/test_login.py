@@ -22,7 +22,8 @@ STEPS = [
     click("#submit"),
 ]
 HOME = """<h1>Signed in</h1><a id=profile href=/profile>Profile</a><button id=taint
-onclick="localStorage.taint = sessionStorage.taint = 1; document.cookie = 'taint=1'">Taint</button>
+onclick="localStorage.taint = sessionStorage.taint = 1; document.cookie = 'taint=1';
+this.append('ed')">Taint</button>
 <script>fetch('/storage?left=' + (localStorage.length + sessionStorage.length))</script>"""
 
 
@@ -62,8 +63,8 @@ def provider(app):
 @pytest.fixture(scope="module")
 def run(app, provider, folder):
     tasks = [
-        task("first", "/", [click("#taint")], [shows("Signed in")]),
-        task("second", "/", [click("#profile")], [shows("Profile")]),
+        task("first", "/", [click("#taint")], [shows("Signed in"), shows("Tainted")]),
+        task("second", "/", [click("#profile")], [shows("Profile", selector="h1")]),
         task("back-to-provider", "/", [navigate(provider.url("/again"))]),
     ]
     suite = {
@@ -129,6 +130,6 @@ def test_failed_login_is_an_error_that_keeps_the_password(app, provider, tmp_pat
 def test_storage_state_logs_in(app, provider, tmp_path):
     cookie = {"name": "session", "value": "valid", "domain": "127.0.0.1", "path": "/", "expires": -1}
     (tmp_path / "auth.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))
-    tasks = [task("a", "/", criteria=[shows("Signed in")])]
+    tasks = [task("a", "/start", [navigate("/")], [shows("Signed in")])]
     run = run_ci(tmp_path, {"base_url": app.origin, "login": {"storage_state": "auth.json"}, "tasks": tasks})
     assert run.exit_code == 0, run.output

@@ -103,7 +103,9 @@ def run(app, folder):
         app.page(path, markup)
     for handler in (export, slow, unanswered, rpc, stream):
         app.handle(f"/{handler.__name__}", handler)
-    return run_ci(folder, {"base_url": app.origin, "tasks": [*COMPLETING, OVERSIZE]})
+    poll = {"read": True, "requests": [{"method": "POST", "path": "/rpc", "body_contains": "poll"}]}
+    suite = {"base_url": app.origin, "operations": {"poll": poll}}
+    return run_ci(folder, {**suite, "tasks": [*COMPLETING, OVERSIZE]})
 
 
 @pytest.mark.parametrize("task_id", [t["id"] for t in COMPLETING])

@@ -15,6 +15,7 @@ def verdict_on(app, tmp_path):
     app.page(
         "/",
         """<h1>Orders</h1><button id=remove>Delete order</button>
+        <button id=ship onclick="this.append('ped')">Ship</button>
         <button id=freeze onclick="for (;;);">Freeze</button>""",
     )
 
@@ -30,7 +31,7 @@ def verdict_on(app, tmp_path):
 def test_optional_task_may_fail_and_the_step_limit_may_complete_one(verdict_on):
     run, verdict = verdict_on(
         task("unmet", "/", [READ] * 3, UNMET, max_steps=2),
-        task("met", "/", [READ] * 3, [shows("Orders")], max_steps=2, required=True),
+        task("met", "/", [READ, click("#ship"), READ], [shows("Shipped")], max_steps=2, required=True),
     )
     assert verdict == ("pass", 0)
     assert [(r["stepsUsed"], r["completed"]) for r in run.report["taskResults"]] == [(2, False), (2, True)]
