@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from deskcert.agents.credentials import keys_for_evidence
 from deskcert.agents.protocol import Candidate
 from deskcert.evidence.files import room_reserved
+from deskcert.evidence.storage_state import hide_storage_state
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Ending, Stop
@@ -158,6 +159,8 @@ class Run:
             listener.finished(self._results[index])
             return
         place = place_of(task.id, planned.trial)
+        # app.start may have saved it since the run began.
+        hide_storage_state(self._redactor, app.suite)
         folder = TrialFolder(self._options.out, place, self._redactor.copy(), self._suite.artifacts)
         surface = await surfaces.for_task(task)
         self.browser_version = surfaces.browser_version or self.browser_version
