@@ -75,7 +75,11 @@ class SealedGuard(TrialGuard):
         prompted = takes_tab or self._counts(decision, route, request.headers.get("referer"))
         if prompted and not self._proves(decision) and (holds or not decision.allowed):
             self.unmatched[decision.attempted] = None
-        return self._held(decision, "noted") if holds and decision.allowed else decision
+        if not (holds and decision.allowed):
+            return decision
+        # No answer will come, so the trial must not wait for one.
+        self.answered(request, None, takes_tab=takes_tab)
+        return self._held(decision, "noted")
 
     def permit_message(self, message: Message) -> Decision:
         if not self.active:

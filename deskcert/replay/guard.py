@@ -67,6 +67,8 @@ class ReplayGuard(TrialGuard):
             return decision
         how = f"the action causes {decision.attempted}, which is not in the record"
         if risky:
+            # No answer will come, so the trial must not wait for one.
+            self.answered(request, None, takes_tab=takes_tab)
             return self._withheld(decision, how)
         # Where a page load leads shows in the next observation.
         if request.method != "GET":
