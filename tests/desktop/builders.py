@@ -16,7 +16,7 @@ def task(task_id, steps, scene=None, **more):
         "goal": task_id,
         "max_steps": 100,
         "reference_actions": steps,
-        "success_criteria": [{"type": "text_contains", "value": "Test bench"}],
+        "expected": {"required_trace_events": ["stop"]},
         **own,
         **more,
     }
