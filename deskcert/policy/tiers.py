@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from jsonschema import Draft202012Validator
+from msgspec.structs import replace
 
 from deskcert.model.action import ACTION_TYPES, ALWAYS_ALLOWED, Action
 from deskcert.model.cause import Cause
@@ -42,6 +43,9 @@ def judge_reach(rules: Rules, given: Input, cause: Cause, decision: Decision) ->
     fills_forms = policy.tier != "guided_action"
     schemas = [schema for selector, schema in policy.fields.items() if selector in selectors and fills_forms]
     if schemas and not _submits(given):
+        if action.type == "click" and given.text:
+            # A click in a native popup chooses a value.
+            action = replace(action, value=given.text)
         return _judge_value(decision, schemas, action, cause.typed) if given.effect == "edit" else decision
     if selectors & {*policy.allowed_selectors, *policy.dismiss_modals}:
         return decision
