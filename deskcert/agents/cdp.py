@@ -11,14 +11,16 @@ from aiohttp import web
 from deskcert.agents.credentials import public_name, scrubber
 from deskcert.agents.protocol import AgentError, Candidate, Surroundings, awaiting_reply
 from deskcert.model.adapter import AgentObservation
+from deskcert.model.results import Done, StepResult, as_told
 from deskcert.model.suite import Task
 from deskcert.processes import child, exited, last_words
-from deskcert.surfaces.browser.remote.moves import OK, Fields, Step, just
+from deskcert.surfaces.browser.remote.moves import Fields, Step, just
 from deskcert.surfaces.browser.remote.relay import Relay, open_relay
 from deskcert.surfaces.browser.remote.session import RemoteSession
 from deskcert.surfaces.protocol import Session
 
 _FAREWELL_S = 1
+_OK = as_told(Done())
 _KEYS = {"finish": ("answer", "usage"), "escalate": ("reason", "usage"), "ask_approval": ("reason",)}
 _NEEDS_NO_APPROVAL = ("scroll", "finish", "escalate")
 
@@ -33,6 +35,8 @@ def cdp_candidate(command: str, around: Surroundings) -> Candidate:
 
 
 class CdpAgent:
+    """The agent's process for one trial, and the relay through which it drives the browser."""
+
     _session: RemoteSession
     _relay: Relay
     _stack: AsyncExitStack
@@ -44,7 +48,9 @@ class CdpAgent:
         self._process: asyncio.subprocess.Process | None = None
         self._asking: Fields = {}
         self._ending = False
-        self._last_result = OK
+        self._result: StepResult = Done()
+        self._told = _OK
+        """The last result in words, or the stop condition that holds."""
 
     @asynccontextmanager
     async def driving(self, session: Session) -> AsyncIterator[None]:
@@ -53,7 +59,7 @@ class CdpAgent:
         async with AsyncExitStack() as self._stack:
             self._output = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             routes = [
-                web.post(f"/{{word:{'|'.join(_KEYS)}}}", self._hear),
+                web.post(f"/{{word:{'|'.join(_KEYS)}}}", self._take_word),
                 web.get("/last_result", self._report),
             ]
             opened = open_relay(session, self._task.target_url, routes)
@@ -62,14 +68,15 @@ class CdpAgent:
             if self._process and self._ending:
                 await exited(self._process, _FAREWELL_S)
 
+    def hear(self, result: StepResult) -> None:
+        self._result = result
+
     async def next_action(self, observation: AgentObservation) -> Fields:
         if not self._process:
             await self._launch(observation)
-        self._last_result = observation.last_result or OK
-        # A stop condition is no failure of the command before it.
-        halted = observation.allowed_next_actions == ["escalate"]
+        self._told = observation.last_result or _OK
         with awaiting_reply(lambda: self._account(self._silence())):
-            proposal = await self._relay.next_step(OK if halted else self._last_result)
+            proposal = await self._relay.next_step(self._result)
         if proposal["type"] in _NEEDS_NO_APPROVAL:
             return proposal
         asking, self._asking = self._asking, {}
@@ -106,7 +113,7 @@ class CdpAgent:
         await self._relay.catch_up()
         self._session.moves.add(last_move)
 
-    async def _hear(self, request: web.Request) -> web.Response:
+    async def _take_word(self, request: web.Request) -> web.Response:
         word = request.match_info["word"]
         try:
             fields = json.loads(await request.read() or b"{}")
@@ -123,16 +130,16 @@ class CdpAgent:
         else:
             self._ending = True
             self._session.moves.add(just(Step({"type": word, **fields})))
-        return web.Response(text=OK)
+        return web.Response(text=_OK)
 
     async def _report(self, _: web.Request) -> web.Response:
         await self._relay.catch_up()
         await self._session.moves.idle()
-        return web.Response(text=self._last_result)
+        return web.Response(text=self._told)
 
-    async def _ask(self, fields: Fields) -> str:
+    async def _ask(self, fields: Fields) -> Done:
         self._asking = {"risk": "high", **fields}
-        return OK
+        return Done()
 
     def _silence(self) -> str:
         return "was still running" if self._relay.connected else "had not connected to DESKCERT_CDP_URL"

@@ -9,11 +9,12 @@ from functools import partial
 from os.path import relpath
 from pathlib import Path
 
+from deskcert.model.results import Done, Failed, StepResult
 from deskcert.surfaces.browser.remote import deeds, methods
 from deskcert.surfaces.browser.remote.keys import Keys
 from deskcert.surfaces.browser.remote.link import Link, RefusedError
 from deskcert.surfaces.browser.remote.mouse import Mouse
-from deskcert.surfaces.browser.remote.moves import OK, Fields, Move, Step, just
+from deskcert.surfaces.browser.remote.moves import Fields, Move, Step, just
 from deskcert.surfaces.browser.remote.session import RemoteSession
 from deskcert.surfaces.browser.remote.targets import Targets
 from deskcert.surfaces.browser.remote.watch import AGENT_SCRIPT, named
@@ -21,6 +22,8 @@ from deskcert.surfaces.sandbox import file_in
 
 
 class Commands:
+    """Passes a command on, makes a move of it, or refuses it."""
+
     def __init__(self, session: RemoteSession, start_url: str) -> None:
         self.keys = Keys(session)
         self._session = session
@@ -99,25 +102,27 @@ class Commands:
                 return partial(self._upload, link, command, Path(params["files"][0]))
         return None
 
-    async def _through_history(self, entry: int) -> Step | str:
+    async def _through_history(self, entry: int) -> Step | StepResult:
         history = await self._session.hands.tab.cdp.send("Page.getNavigationHistory")
         places = {each["id"]: at - history["currentIndex"] for at, each in enumerate(history["entries"])}
         way = {-1: "back", 1: "forward"}.get(places.get(entry, 0))
-        return Step({"type": "navigate", "url": way}) if way else "invalid: go one entry back or forward"
+        if not way:
+            return Failed("invalid", "go one entry back or forward")
+        return Step({"type": "navigate", "url": way})
 
-    async def _answer_dialog(self, accept: bool, text: str | None) -> Step | str:
+    async def _answer_dialog(self, accept: bool, text: str | None) -> Step | StepResult:
         # DeskCert itself answers "Leave this page?".
         if not self._session.awaits_dialog:
-            return OK
+            return Done()
         return Step({"type": "dialog", "accept": accept, "value": text or None})
 
-    async def _upload(self, link: Link, command: Fields, file: Path) -> Step | str:
+    async def _upload(self, link: Link, command: Fields, file: Path) -> Step | StepResult:
         hands, sandbox = self._session.hands, self._session.sandbox
         place = {key: value for key, value in command["params"].items() if key != "files"}
         try:
             described = await link.call("DOM.describeNode", place, command.get("sessionId"))
         except RefusedError as error:
-            return f"missing: {error}"
+            return Failed("missing", str(error))
         found = await hands.tab.cdp.send(
             "DOM.resolveNode", {"backendNodeId": described["node"]["backendNodeId"]}
         )

@@ -3,6 +3,7 @@
 import asyncio
 from functools import partial
 
+from deskcert.model.results import Failed, StepResult
 from deskcert.surfaces.browser.fields import TYPING
 from deskcert.surfaces.browser.keyboard import type_text
 from deskcert.surfaces.browser.remote import deeds
@@ -17,6 +18,8 @@ _CODES = {8: "Backspace", 9: "Tab", 13: "Enter", 27: "Escape", 32: " ", 46: "Del
 
 
 class Keys:
+    """The agent's key events that are not yet a step."""
+
     def __init__(self, session: RemoteSession) -> None:
         self._session = session
         self._text = ""
@@ -72,10 +75,10 @@ class Keys:
         self._timer = asyncio.get_running_loop().call_later(_PAUSE_S, self.flush)
         return None
 
-    async def _entry(self, text: str, *, by_keys: bool) -> Step | str:
+    async def _entry(self, text: str, *, by_keys: bool) -> Step | StepResult:
         hands = self._session.hands
         if hands.tabs.dialog:
-            return "failed: a dialog is open"
+            return Failed("failed", "a dialog is open")
         tab = hands.tab
         node = await tab.focused_node()
         focus = await tab.ask(node, "describeFocus", ...)

@@ -9,14 +9,16 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
+from deskcert.model.results import Blocked, Failed, StepResult
 from deskcert.surfaces.protocol import StepError
 
 Fields = dict[str, Any]
-OK = "ok"
 
 
 @dataclass(frozen=True)
 class Step:
+    """An action for the step loop, made of what the agent did over CDP."""
+
     proposal: Fields
     deed: Callable[[], Awaitable[object]] | None = None
     """Asks the guard and acts, where no ordinary action does the same."""
@@ -29,23 +31,25 @@ class Step:
         return all(getattr(action, key) == self.proposal.get(key) for key in keys)
 
 
-Move = Callable[[], Awaitable[Step | str]]
-"""Called when its turn comes, as it depends on the page. Text is a result that needs no step."""
+Move = Callable[[], Awaitable[Step | StepResult]]
+"""Called when its turn comes, as it depends on the page. It gives a result if it needs no step."""
 
 
 class Moves:
+    """The queue between the relay, which adds moves, and the step loop, which takes them."""
+
     def __init__(self) -> None:
         self.current: Step | None = None
         self.taken = 0
-        self.blocked_click: str | None = None
+        self.blocked_click: Blocked | None = None
         """The result of the last step, if that was a click with the pointer and was blocked."""
-        self._waiting: asyncio.Queue[tuple[Move, asyncio.Future[str]]] = asyncio.Queue()
+        self._waiting: asyncio.Queue[tuple[Move, asyncio.Future[StepResult]]] = asyncio.Queue()
         self._postponed: list[Move] = []
-        self._result: asyncio.Future[str] | None = None
-        self._latest: asyncio.Future[str] | None = None
+        self._result: asyncio.Future[StepResult] | None = None
+        self._latest: asyncio.Future[StepResult] | None = None
 
-    def add(self, move: Move, *, overtakes: bool = False) -> asyncio.Future[str]:
-        """Gives the step's result, as an observation's `lastResult` would."""
+    def add(self, move: Move, *, overtakes: bool = False) -> asyncio.Future[StepResult]:
+        """Gives the step's result."""
         while self._postponed and not overtakes:
             self.add(self._postponed.pop(0), overtakes=True)
         self._latest = asyncio.get_running_loop().create_future()
@@ -60,26 +64,26 @@ class Moves:
         while self._latest and not self._latest.done():
             await asyncio.shield(self._latest)
 
-    async def next(self, last_result: str) -> Fields:
+    async def next(self, last_result: StepResult) -> Fields:
         await self._conclude(last_result)
         while True:
             move, result = await self._waiting.get()
             try:
                 step = await move()
             except (StepError, PlaywrightError) as error:
-                step = "failed: " + str(error).partition("\n")[0]
+                step = Failed("failed", str(error).partition("\n")[0])
             if isinstance(step, Step):
                 self.current, self._result = step, result
                 self.taken += 1
                 return step.proposal
             result.set_result(step)
 
-    async def _conclude(self, result: str) -> None:
+    async def _conclude(self, result: StepResult) -> None:
         step, self.current = self.current, None
         if not (step and self._result):
             return
         by_pointer = step.proposal["type"] == "click" and "x" in step.proposal
-        self.blocked_click = result if by_pointer and result.startswith("blocked") else None
+        self.blocked_click = result if by_pointer and isinstance(result, Blocked) else None
         if step.afterwards:
             with suppress(StepError, PlaywrightError):
                 await step.afterwards()

@@ -12,10 +12,11 @@ from aiohttp.typedefs import Handler
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.errors import DeskCertError
+from deskcert.model.results import Done, StepResult
 from deskcert.surfaces.browser.remote.commands import Commands
 from deskcert.surfaces.browser.remote.handover import hand_over, log_to_console
 from deskcert.surfaces.browser.remote.link import Link, RefusedError
-from deskcert.surfaces.browser.remote.moves import OK, Fields
+from deskcert.surfaces.browser.remote.moves import Fields
 from deskcert.surfaces.browser.remote.session import RemoteSession
 from deskcert.surfaces.protocol import StepError
 
@@ -24,6 +25,8 @@ _SERVER_ERROR = -32000
 
 
 class Relay:
+    """Takes the agent's CDP connections for one trial."""
+
     def __init__(
         self, session: RemoteSession, start_url: str, client: ClientSession, version: Fields
     ) -> None:
@@ -37,14 +40,14 @@ class Relay:
         self._tasks: set[asyncio.Task[None]] = set()
         self._handed_over = 0
 
-    async def next_step(self, last_result: str) -> Fields:
+    async def next_step(self, last_result: StepResult) -> Fields:
         """Answers the command behind the last step, and waits for the agent to cause another."""
         files, self._handed_over = self._session.transfers[self._handed_over :], len(self._session.transfers)
         for file in (file for file in files if file.direction == "download"):
             for link in list(self._links):
                 await hand_over(link, file, self._session.active_target, self._session.location)
-        for link in [] if last_result.startswith(OK) else list(self._links):
-            await log_to_console(link, self._session.active_target, f"DeskCert: {last_result}")
+        for link in [] if isinstance(last_result, Done) else list(self._links):
+            await log_to_console(link, self._session.active_target, self._session.explain(last_result))
         return await self._session.moves.next(last_result)
 
     async def catch_up(self) -> None:

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from deskcert.model.results import Done, StepResult
 from deskcert.surfaces.browser.dropdowns import CHOICE, CHOOSING
 from deskcert.surfaces.browser.fields import TYPING
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.remote import deeds
-from deskcert.surfaces.browser.remote.moves import OK, Fields, Moves, Step
+from deskcert.surfaces.browser.remote.moves import Fields, Moves, Step
 from deskcert.surfaces.browser.resolve import Gesture
 from deskcert.surfaces.browser.tab import API, Tab
 from deskcert.surfaces.protocol import Guard
@@ -16,6 +17,8 @@ _CLICK = Gesture("activate", "script's click on")
 
 
 class Held:
+    """Something that the agent's script did in a page, which waits there to be judged."""
+
     def __init__(
         self, tab: Tab, context: int, number: int, hands: Hands, guard: Guard, sandbox: Path
     ) -> None:
@@ -27,10 +30,10 @@ class Held:
         self._sandbox = sandbox
         self._action: Fields = {}
 
-    async def step(self, moves: Moves) -> Step | str:
+    async def step(self, moves: Moves) -> Step | StepResult:
         described = (await self._call("describeDeed", returnByValue=True)).get("value")
         if not described:
-            return OK
+            return Done()
         self._action = described["action"]
         if self._action["type"] == "click" and described["underPointer"] and (result := moves.blocked_click):
             # Frameworks follow a click that had no effect with a script's. The agent made one attempt.

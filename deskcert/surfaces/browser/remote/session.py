@@ -10,6 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
 from deskcert.model.errors import DeskCertError
+from deskcert.model.results import Failed, StepResult, as_told
 from deskcert.surfaces.browser.actions import Actions
 from deskcert.surfaces.browser.entered import entered_by
 from deskcert.surfaces.browser.hands import Hands
@@ -43,6 +44,8 @@ class _ActionsOrDeeds(Actions):
 
 
 class RemoteSession(BrowserSession):
+    """A browser session that also hears what the agent's own scripts and clients do."""
+
     def __init__(
         self, context: BrowserContext, proxy: Proxy, guard: Guard, sandbox: Path, largest_file: int
     ) -> None:
@@ -53,7 +56,7 @@ class RemoteSession(BrowserSession):
         self.browser_url = ""
         """The browser's own endpoint, which the agent is not told."""
         self.context_id = ""
-        self.held_results: list[asyncio.Future[str]] = []
+        self.held_results: list[asyncio.Future[StepResult]] = []
         self._actions = _ActionsOrDeeds(self._hands, guard, sandbox, self.moves)
         self._watches: dict[str, Watch] = {}
         self._starting: list[asyncio.Task[None]] = []
@@ -92,6 +95,10 @@ class RemoteSession(BrowserSession):
     def active_target(self) -> str:
         return next((target for target, watch in self._watches.items() if watch.tab is self._tabs.active), "")
 
+    def explain(self, result: StepResult) -> str:
+        """For the agent to read."""
+        return f"DeskCert: {self.guard.redactor.text(as_told(result))}"
+
     async def watch_of(self, target_id: str | None) -> Watch:
         async for _ in attempts(_NEW_TAB_MS if target_id else 0):
             if target_id in self._watches:
@@ -107,10 +114,10 @@ class RemoteSession(BrowserSession):
     def in_tab(self, target_id: str | None, move: Move) -> Move:
         """A CDP client addresses any tab at will, so turning to one is no step."""
 
-        async def turned() -> Step | str:
+        async def turned() -> Step | StepResult:
             await self._turn_to(await self.watch_of(target_id))
             if self._tabs.dialog and self._tabs.dialog.page is not self._tabs.active.page:
-                return "failed: a dialog is open in another tab"
+                return Failed("failed", "a dialog is open in another tab")
             return await move()
 
         return turned
@@ -136,9 +143,10 @@ class RemoteSession(BrowserSession):
         held = Held(watch.tab, context, int(notice["id"]), self._hands, self._guard, self.sandbox)
         self._unplayed.append((watch, held))
 
-        async def play() -> Step | str:
+        async def play() -> Step | StepResult:
             self._unplayed.remove((watch, held))
-            return await self._tabs.unless_dialog(held.step(self.moves)) or "failed: a dialog is open"
+            step = await self._tabs.unless_dialog(held.step(self.moves))
+            return step or Failed("failed", "a dialog is open")
 
         if notice["clears"]:
             # Emptying a field and typing into it are one step, as they are for other agents.

@@ -2,21 +2,19 @@
 
 from contextlib import suppress
 
+from deskcert.model.results import Done, StepResult
 from deskcert.surfaces.browser.remote import deeds
 from deskcert.surfaces.browser.remote.link import Link, RefusedError
-from deskcert.surfaces.browser.remote.moves import OK, Fields, Step, just
+from deskcert.surfaces.browser.remote.moves import Fields, Step, just
 from deskcert.surfaces.browser.remote.session import RemoteSession
 from deskcert.surfaces.protocol import BlockedError, StepError
 
 _BLANK = ("", "about:blank", "chrome://newtab/", "chrome://new-tab-page/")
 
 
-def _expect_ok(result: str) -> None:
-    if not result.startswith(OK):
-        raise RefusedError(f"DeskCert: {result}")
-
-
 class Targets:
+    """Answers them, so that every tab stays in the trial's own context."""
+
     def __init__(self, session: RemoteSession, start_url: str) -> None:
         self._session = session
         self._start_url = start_url
@@ -41,6 +39,10 @@ class Targets:
                 return {}
         raise RefusedError(f"DeskCert does not pass on {method}, which could get around its guard")
 
+    def _expect_done(self, result: StepResult) -> None:
+        if not isinstance(result, Done):
+            raise RefusedError(self._session.explain(result))
+
     def _is_free(self, url: str) -> bool:
         """Many agents begin by opening the page that DeskCert has opened for them."""
         at_start = not self._session.moves.taken and url.rstrip("/") == self._start_url.rstrip("/")
@@ -60,13 +62,13 @@ class Targets:
             deeds.permit_address(session.hands, session.guard, url)
             await go()
 
-        async def move() -> Step | str:
+        async def move() -> Step | StepResult:
             if not self._is_free(url):
                 return Step({"type": "navigate", "url": url}, deed)
             await go()
-            return OK
+            return Done()
 
-        _expect_ok(await session.moves.add(session.in_tab(link.targets.get(via), move)))
+        self._expect_done(await session.moves.add(session.in_tab(link.targets.get(via), move)))
         return reply
 
     async def _open_tab(self, link: Link, url: str) -> Fields:
@@ -89,7 +91,7 @@ class Targets:
                 attempted = "opening a browser context with a proxy of its own"
                 raise BlockedError(self._session.guard.evaded(attempted).reason)
 
-            _expect_ok(await self._session.moves.add(just(Step({"type": "read"}, deed))))
+            self._expect_done(await self._session.moves.add(just(Step({"type": "read"}, deed))))
         return {"browserContextId": self._session.context_id}
 
     async def _close_tab(self, link: Link, target: str | None) -> Fields:
