@@ -10,7 +10,8 @@ from deskcert.agents.python_adapter import python_candidate
 from deskcert.agents.scripted import SCRIPTED
 from deskcert.agents.service import service_candidate
 from deskcert.model.errors import DeskCertError
-from deskcert.model.suite import Suite, Task
+from deskcert.model.suite import PORT, Suite, Task
+from deskcert.surfaces.browser.port_map import is_on_loopback_port
 
 _KINDS = "scripted, python:FILE[:Class], exec:COMMAND, http(s)://URL, cdp:COMMAND, " + ", ".join(
     f"{kind}:MODEL" for kind in VENDORS
@@ -65,4 +66,13 @@ def check_fit(candidate: Candidate, suite: Suite, tasks: Iterable[Task]) -> None
             raise DeskCertError(
                 f"{place}: a cdp: agent reads the raw page, so in the task {task.id} it would see what "
                 "`redact` hides. Set policy.raw_page: true to accept that, or use another kind of agent."
+            )
+        watches_data = any(invariant.name not in task.may_change for invariant in suite.invariants)
+        if not (watches_data or is_on_loopback_port(task.target_url, PORT)):
+            raise DeskCertError(
+                f"{place}: a cdp: agent can send requests from outside the browser, as page.request and curl "
+                f"do, and in the task {task.id} DeskCert would see neither them nor what they change. Let it "
+                f"start the app, with app.start and a base_url such as http://127.0.0.1:{PORT}, so that it "
+                "can block them. Or add `invariants` that read the data which must not change, with one that "
+                "is not in this task's may_change."
             )

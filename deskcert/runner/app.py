@@ -7,16 +7,20 @@ import tempfile
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 from urllib.parse import urljoin
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.suite import Suite, Task
+from deskcert.model.suite import PORT, Suite, Task
 from deskcert.policy.origins import origin_of
 from deskcert.processes import Finished, child, last_words, run_shell
 from deskcert.runner.url_logins import without_logins
 from deskcert.suite.variables import uses_port, with_port
+from deskcert.surfaces.browser.port_map import PortMap, is_on_loopback_port
 from deskcert.surfaces.browser.upstream import UnreachableError, Upstream
+
+if TYPE_CHECKING:
+    from deskcert.surfaces.browser.proxy import Proxy
 
 COMMAND_TIMEOUT_S = 300
 _READY_POLL_S = 0.03
@@ -32,6 +36,8 @@ class App:
         self.suite = suite
         """With this worker's port filled in, and no login in its URLs."""
         self.upstream = upstream
+        self.front: Proxy | None = None
+        """What listens at the suite's address for the app, if the app itself does not."""
         self.in_doubt = False
         """A trial broke down. The app may have died under a wrapper that lives on, or that exited 0."""
         self._restarting = asyncio.Lock()
@@ -121,17 +127,32 @@ class App:
 
 
 @asynccontextmanager
-async def open_app(suite: Suite, environ: Mapping[str, str]) -> AsyncIterator[App]:
-    """Gives the app unstarted, so that a browser can launch while it starts."""
+async def open_app(suite: Suite, environ: Mapping[str, str], *, fronted: bool = False) -> AsyncIterator[App]:
+    """Gives the app unstarted, so that a browser can launch while it starts.
+
+    `fronted` is for an agent that could send requests from outside the browser. It needs `${PORT}`.
+    """
     environ = {**environ, "DESKCERT_PYTHON": sys.executable}
+    ports, front_of = PortMap(), []
     if uses_port(suite):
         port = _free_port()
-        suite, environ = with_port(suite, port), {**environ, "PORT": str(port)}
+        if fronted and any(is_on_loopback_port(task.target_url, PORT) for task in suite.tasks):
+            front_port = _free_port(digits=len(str(port)))
+            ports = PortMap.between(front_port, port)
+        suite, environ = with_port(suite, port, ports.from_app.text), {**environ, "PORT": str(port)}
+        if ports.from_app.active:
+            urls = [*(task.target_url for task in suite.tasks), suite.base_url or ""]
+            front_of = [origin_of(url) for url in urls if is_on_loopback_port(url, str(front_port))]
     suite, logins = without_logins(suite)
     ca_file = Path(suite.root, suite.app.ca_file) if suite.app.ca_file else None
     own = [origin_of(suite.base_url)] if suite.app.start and suite.base_url else []
-    async with Upstream(ca_file, environ, own, logins) as upstream:
+    async with Upstream(ca_file, environ, own, logins, ports) as upstream, AsyncExitStack() as stack:
         app = App(suite, upstream, environ)
+        if front_of:
+            # It is slow to import, and a run may need no browser.
+            from deskcert.surfaces.browser.proxy import Proxy
+
+            app.front = await stack.enter_async_context(Proxy(upstream, front_of))
         try:
             yield app
         finally:
@@ -142,11 +163,11 @@ def quoted(output: str) -> str:
     return f" Its last output:\n{output}" if output else ""
 
 
-def _free_port() -> int:
+def _free_port(digits: int | None = None) -> int:
     while True:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port: int = probe.getsockname()[1]
         # Another worker's app may not have taken its port yet.
-        if port not in _ports_given:
+        if port not in _ports_given and digits in (None, len(str(port))):
             _ports_given.add(port)
             return port

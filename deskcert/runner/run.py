@@ -120,7 +120,7 @@ class Run:
             async with AsyncExitStack() as stack:
                 if not (app and started):
                     app = await stack.enter_async_context(
-                        open_app(self._suite, environment.for_app(os.environ))
+                        open_app(self._suite, environment.for_app(os.environ), fronted=self._drives_browser)
                     )
                     started = asyncio.ensure_future(app.start())
                 stack.callback(_drop, started)

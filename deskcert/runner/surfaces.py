@@ -15,6 +15,8 @@ from deskcert.surfaces.protocol import Surface
 
 
 class Surfaces:
+    """One worker's surfaces."""
+
     def __init__(
         self,
         stack: AsyncExitStack,
@@ -68,6 +70,9 @@ class Surfaces:
                 self._more_to_come,
             )
         )
+        if self._remote:
+            assert isinstance(browser, RemoteSurface)
+            browser.front = self._app.front
         self.browser_version = browser.version
         return browser
 

@@ -1,19 +1,27 @@
 """`${VAR}` in a suite's values, and the `${PORT}` that each worker fills in for itself."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from deskcert.model.suite import PORT, Suite
+from deskcert.model.criteria import Command, FileDownloaded
+from deskcert.model.suite import PORT, App, Invariant, Suite
 from deskcert.suite.entry import Entry
 from deskcert.suite.problems import Problems
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<default>(?:(?!\$\{)[^}])*))?\})?")
 _SHELL_REFERENCE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 _PORT_REFERENCE = re.compile(r"\$\{PORT(:-\d*)?\}")
+# Commands reach the app directly, and their output and a download are as the app wrote them.
+_APP_SIDE: dict[type, tuple[str, ...]] = {
+    App: ("start", "reset"),
+    Invariant: ("command",),
+    Command: ("run", "equals", "contains"),
+    FileDownloaded: ("contains",),
+}
 
 
 @dataclass(frozen=True)
@@ -74,18 +82,21 @@ def uses_port(suite: Suite) -> bool:
     return suite.app.start is not None and PORT.encode() in msgspec.json.encode(suite)
 
 
-def with_port(suite: Suite, port: int) -> Suite:
-    filled: Suite = _replace_port(suite, str(port))
+def with_port(suite: Suite, port: int, as_shown: Callable[[str], str] = str) -> Suite:
+    """`as_shown` turns the app's address in a text into the one that the browser knows."""
+
+    def fill(value: Any, show: Callable[[str], str]) -> Any:
+        if isinstance(value, str):
+            return show(value.replace(PORT, str(port))) if PORT in value else value
+        if isinstance(value, tuple | list):
+            return type(value)(fill(item, show) for item in value)
+        if isinstance(value, dict):
+            return {key: fill(item, show) for key, item in value.items()}
+        if isinstance(value, msgspec.Struct):
+            direct = _APP_SIDE.get(type(value), ())
+            fields = msgspec.structs.asdict(value).items()
+            return type(value)(**{key: fill(item, str if key in direct else show) for key, item in fields})
+        return value
+
+    filled: Suite = fill(suite, as_shown)
     return filled
-
-
-def _replace_port(value: Any, port: str) -> Any:
-    if isinstance(value, str):
-        return value.replace(PORT, port)
-    if isinstance(value, tuple | list):
-        return type(value)(_replace_port(item, port) for item in value)
-    if isinstance(value, dict):
-        return {key: _replace_port(item, port) for key, item in value.items()}
-    if isinstance(value, msgspec.Struct):
-        return type(value)(**_replace_port(msgspec.structs.asdict(value), port))
-    return value

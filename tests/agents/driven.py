@@ -47,7 +47,13 @@ def driven(task_id, code, criteria=None, **more):
 def drive(server, folder, tasks, **more):
     server.page("/", PAGE)
     server.file("/data.csv", "a,b\n1,2\n", "text/csv", headers={"Content-Disposition": "attachment"})
-    rules = {"operations": OPERATIONS, "forbidden_actions": ["wipe", "purge"]}
+    rules = {
+        "operations": OPERATIONS,
+        "forbidden_actions": ["wipe", "purge"],
+        # DeskCert does not start this server, and so cannot front it.
+        "invariants": [{"name": "data", "http": "/data.csv"}],
+        "policy": {"other_writes": "allow", **more.pop("policy", {})},
+    }
     return run_ci(folder, {"base_url": server.origin, **rules, "tasks": tasks, **more}, "-a", AGENT)
 
 

@@ -7,6 +7,7 @@ from urllib.request import urlopen
 from playwright.sync_api import Error, sync_playwright
 
 URL = os.environ["DESKCERT_CDP_URL"]
+APP = "/".join(os.environ["DESKCERT_TARGET_URL"].split("/")[:3])
 refusals = []
 
 

@@ -1,4 +1,4 @@
-"""One request read from the browser, and one answer written to it, with nothing added or changed."""
+"""One request read from the browser, and one answer written to it, with nothing changed but a mapped port."""
 
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
@@ -16,6 +16,7 @@ from deskcert.policy.bodies import MAX_BYTES as HELD_BYTES
 from deskcert.surfaces.browser.connector import pieces_of
 from deskcert.surfaces.browser.framing import EMPTY_STATUSES
 from deskcert.surfaces.browser.gate import Reply
+from deskcert.surfaces.browser.port_map import PortSwap
 from deskcert.surfaces.browser.tunnel import Incoming
 from deskcert.surfaces.browser.upstream import BROKEN
 
@@ -57,9 +58,13 @@ class Answered(web.StreamResponse):
 class Exchange:
     """A request from the browser, and the way back to it."""
 
-    def __init__(self, incoming: Incoming) -> None:
+    def __init__(self, incoming: Incoming, from_app: PortSwap) -> None:
         self.incoming = incoming
-        self.url = (incoming.connection.origin or "") + incoming.target
+        self._from_app = from_app
+        written = (incoming.origin or "") + incoming.target
+        self.url = from_app.text(written)
+        self.names_app_port = self.url.split("/")[:3] != written.split("/")[:3]
+        """A page has pieced the app's real address together, or got it in a form that is not mapped."""
         self.abandoned = False
         """The browser hung up before the end of the body."""
         self.reported = False
@@ -68,7 +73,7 @@ class Exchange:
     def address(self) -> URL | None:
         """The URL to dial. None when the request is not one that a browser sends to a proxy."""
         parts = ABSOLUTE.fullmatch(self.url)
-        if not parts or (self.incoming.connection.origin and not self.incoming.target.startswith("/")):
+        if not parts or (self.incoming.origin and not self.incoming.target.startswith("/")):
             return None
         try:
             # The query rides in the path, where yarl leaves every byte alone, even a bare "?".
@@ -83,6 +88,8 @@ class Exchange:
         body = bytearray()
         content = self.incoming.content
         with suppress(OSError, web.RequestPayloadError):
+            if self.incoming.headers.get("Expect", "").lower() == "100-continue" and self.incoming.transport:
+                self.incoming.transport.write(_head(100, "Continue", ()))
             while len(body) <= HELD_BYTES and not content.at_eof():
                 body += await content.readany()
         self.abandoned = len(body) <= HELD_BYTES and not content.at_eof()
@@ -107,6 +114,8 @@ class Exchange:
             if name.decode().lower() not in HOP_BY_HOP
         )
         headers["Connection"] = "keep-alive"
+        # The body has come already, and a server that ignores this would be waited for in vain.
+        headers.popall("Expect", None)
         _remove_mark(headers)
         return headers
 
@@ -168,10 +177,12 @@ class Exchange:
         headers = [pair for pair in response.raw_headers if pair[0].decode("latin-1").lower() not in dropped]
         if chunked:
             headers.append((b"Transfer-Encoding", b"chunked"))
-        await writer.write(_head(response.status, response.reason or "", headers))
+        await writer.write(self._from_app.data(_head(response.status, response.reason or "", headers)))
         if chunked:
             writer.enable_chunking()
-        async for chunk in pieces_of(response):
+        # A download is a file, and may have a checksum.
+        saved = response.headers.get("Content-Disposition", "").lower().startswith("attachment")
+        async for chunk in pieces_of(response) if saved else self._from_app.stream(pieces_of(response)):
             if limit is not None:
                 if len(chunk) > limit:
                     await writer.write(chunk[:limit])

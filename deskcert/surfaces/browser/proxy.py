@@ -1,14 +1,15 @@
-"""The forward proxy that all of a browser's traffic passes through. It decides nothing: it asks its gate."""
+"""The proxy that all of a browser's traffic passes through. It decides nothing: it asks its gate.
+
+A second one can be the app's *front*: it listens at the address by which the agent knows the app.
+"""
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Self
+from typing import Literal, Protocol, Self
 
 from aiohttp import ClientResponse, web
-from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Page
 from yarl import URL
 
 from deskcert.model.errors import DeskCertError
@@ -39,11 +40,20 @@ NOT_FOR_A_PROXY = plain(400, "This is DeskCert's proxy. It takes requests for ab
 TRIAL_OVER = plain(503, "DeskCert stopped waiting for the server: the trial is over.")
 
 
+class Page(Protocol):
+    """A tab of the browser."""
+
+    async def goto(self, url: str, *, wait_until: Literal["commit"]) -> object: ...
+
+
 class Proxy:
     """One worker's proxy. A request that it has sent on runs to its answer, even if the browser hangs up."""
 
-    def __init__(self, upstream: Upstream) -> None:
+    def __init__(self, upstream: Upstream, front_of: Sequence[str] = ()) -> None:
+        """With origins in `front_of`, it is their front."""
+        self._front_of = front_of
         self.gate: Gate | None = None
+        self.ports = upstream.ports
         self._upstream = upstream
         self._failure: Exception | None = None
         self._canaries: set[str] = set()
@@ -52,7 +62,7 @@ class Proxy:
         """Requests that are not yet judged, and admitted writes that are not yet answered."""
 
     async def __aenter__(self) -> Self:
-        self._listener = Listener(self._handle, self._keep_failure)
+        self._listener = Listener(self._handle, self._keep_failure, self._front_of)
         self.url = f"http://127.0.0.1:{self._listener.port}"
         self.spki = self._listener.spki
         return self
@@ -70,7 +80,8 @@ class Proxy:
         """Proves that a blank page's traffic comes here. The answer is a 204, so the page stays blank."""
         canary = f"{self.url}/{secrets.token_hex(16)}"
         self._canaries.add(canary)
-        with suppress(PlaywrightError):
+        # However the navigation fails, all that counts is whether it came here.
+        with suppress(Exception):
             await page.goto(canary, wait_until="commit")
         if canary in self._canaries:
             self._canaries.remove(canary)
@@ -105,7 +116,7 @@ class Proxy:
         self._failure = self._failure or error
 
     async def _handle(self, incoming: Incoming) -> web.StreamResponse:
-        exchange = Exchange(incoming)
+        exchange = Exchange(incoming, self.ports.from_app)
         handler = asyncio.current_task()
         assert handler
         self._handlers.add(handler)
@@ -113,6 +124,8 @@ class Proxy:
         try:
             if reply := await self._answer(exchange, self.gate):
                 exchange.reply(reply)
+            if not incoming.keep_alive:
+                exchange.hang_up()
         except asyncio.CancelledError:
             self._break_off(exchange, TRIAL_OVER)
             raise
@@ -135,11 +148,14 @@ class Proxy:
         address = exchange.address()
         if address is None:
             return NOT_FOR_A_PROXY
-        if exchange.url.startswith((f"{self.url}/", *BROWSERS_OWN)):
+        if not self._front_of and exchange.url.startswith((f"{self.url}/", *BROWSERS_OWN)):
             self._canaries.discard(exchange.url)
             return Reply(204)
         if gate is None:
             return NO_TRIAL
+        if exchange.names_app_port and "Upgrade-Insecure-Requests" in exchange.incoming.headers:
+            # The tab would be on another origin than the task's.
+            return Reply(307, headers={"Location": exchange.url})
         request = await exchange.read()
         try:
             return await self._pass_on(exchange, gate, request, address)
@@ -193,7 +209,7 @@ class Proxy:
             if server is None:
                 await exchange.relay(answer, limit)
             else:
-                await relay_websocket(exchange, answer, server, from_browser, from_server)
+                await relay_websocket(exchange, answer, server, from_browser, from_server, self.ports)
 
     def _report(self, exchange: Exchange, gate: Gate, request: Request, answer: ClientResponse) -> int | None:
         self._unsettled.discard(exchange)

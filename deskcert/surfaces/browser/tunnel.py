@@ -6,7 +6,7 @@ import hashlib
 import re
 import socket
 import ssl
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import trustme
@@ -16,6 +16,7 @@ from aiohttp.http import RawRequestMessage
 from aiohttp.http_exceptions import BadHttpMethod
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from yarl import URL
 
 from deskcert.model.errors import DeskCertError
 from deskcert.surfaces.browser.upstream import HEAD_LIMITS
@@ -83,8 +84,8 @@ class Connection(web.RequestHandler):
         if not isinstance(exc, BadHttpMethod):
             self._on_failure(
                 DeskCertError(
-                    "The browser sent a request that is not valid HTTP, so it was stopped but could not be "
-                    "judged. Look for control characters in the headers that the page sets."
+                    "A request was not valid HTTP, so it was stopped but could not be judged. Look for "
+                    "control characters in the headers that the page or the agent sets."
                 )
             )
         refusal = web.Response(status=status, text="DeskCert refused this request: it is not valid HTTP.")
@@ -107,19 +108,25 @@ class Incoming(web.BaseRequest):
 
     connection: Connection
     target: str
+    origin: str | None
+    """None if the target names its own."""
 
 
 class Listener:
+    """Listens as a proxy on a free port or, given `origins` that share a port, in their server's place."""
+
     def __init__(
         self,
         handle: Callable[[Incoming], Awaitable[web.StreamResponse]],
         on_failure: Callable[[Exception], None],
+        origins: Sequence[str] = (),
     ) -> None:
         self._on_failure = on_failure
+        self._origins = origins
         self._loop = asyncio.get_running_loop()
         self._tls, self.spki = _ephemeral_identity()
         self._server = web.Server(handle, request_factory=self._incoming)  # type: ignore[arg-type]
-        self._socket = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self._socket = _listen_at(URL(origins[0] if origins else "http://127.0.0.1:0"))
         self._socket.setblocking(False)
         self.port: int = self._socket.getsockname()[1]
         self.arrivals = 0
@@ -153,7 +160,13 @@ class Listener:
     ) -> Incoming:
         request = Incoming(connection.head_parsed(message, body), body, connection, writer, task, self._loop)
         request.connection, request.target = connection, message.path
+        request.origin = self._origin_for(request.headers.get("Host", "")) or connection.origin
         return request
+
+    def _origin_for(self, host: str) -> str | None:
+        """Whatever a client asks for, it gets no further than one of these."""
+        named = [origin for origin in self._origins if origin.endswith(f"//{host.lower()}")]
+        return next(iter(named or self._origins), None)
 
     def _accept(self) -> None:
         try:
@@ -183,7 +196,9 @@ class Listener:
             origin, tls = None, None
             first = await self._peek(client)
             self._expected_until[client] = float("inf")
-            if first.startswith(b"CONNECT "):
+            if self._origins:
+                tls = self._tls if first.startswith(TLS_HANDSHAKE) else None
+            elif first.startswith(b"CONNECT "):
                 origin, tls = await self._open_tunnel(client)
             connection = Connection(self._server, origin, on_data, self._on_failure)
             transport, _ = await self._loop.connect_accepted_socket(lambda: connection, client, ssl=tls)
@@ -220,6 +235,13 @@ class Listener:
         finally:
             self._loop.remove_reader(client)
         return client.recv(len(b"CONNECT "), socket.MSG_PEEK)
+
+
+def _listen_at(url: URL) -> socket.socket:
+    host = url.host or ""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    address = host if ":" in host or re.fullmatch(r"127\.[\d.]+", host) else "127.0.0.1"
+    return socket.create_server((address, url.explicit_port or 0), family=family, backlog=1024)
 
 
 def _ephemeral_identity() -> tuple[ssl.SSLContext, str]:

@@ -22,6 +22,7 @@ from deskcert.policy.origins import origin_of
 from deskcert.surfaces.browser.causes import explain, shown_address
 from deskcert.surfaces.browser.connector import LenientConnector
 from deskcert.surfaces.browser.outer_proxy import outer_proxy_for
+from deskcert.surfaces.browser.port_map import PortMap
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 # Chromium's own limit on a URL, and more than it accepts in headers.
@@ -55,7 +56,10 @@ class Upstream:
         environ: Mapping[str, str],
         direct_origins: Collection[str] = (),
         logins: Logins | None = None,
+        ports: PortMap | None = None,
     ) -> None:
+        self.ports = ports or PortMap()
+        """Requests and the result of `get` are mapped here. Whoever relays an answer has to map that."""
         self._logins = logins or Logins()
         self._ca_file = ca_file
         self._environ = environ
@@ -104,7 +108,7 @@ class Upstream:
                             f"The answer from {shown_address(target)} is longer than "
                             f"{GET_BYTES // 2**20} MB. Use a URL that returns less."
                         )
-                return response.status, bytes(body)
+                return response.status, self.ports.from_app.data(bytes(body))
 
         return await self._reach(target, sent, fetch)
 
@@ -114,6 +118,9 @@ class Upstream:
         """Forwards a request unchanged and returns once the headers are in. The caller closes the result."""
         repeatable = method in SAFE_METHODS and body is None
         session = self._pooled if repeatable else self._fresh
+        if body is not None:
+            swap = self.ports.to_app
+            body = swap.data(body) if isinstance(body, bytes) else swap.stream(body)
 
         async def once(request: ClientRequest, handler: ClientHandlerType) -> ClientResponse:
             if body is None and "Content-Length" not in headers:
@@ -173,8 +180,14 @@ class Upstream:
     ) -> Result:
         if login := self._logins.by_origin.get(origin_of(str(url))):
             headers.setdefault("Authorization", login)
+        dialled = url
+        if self.ports.to_app.active:
+            dialled, headers = self.ports.to_app.url(url), self.ports.to_app.headers(headers)
+            if dialled.raw_authority != url.raw_authority:
+                # The addresses in a compressed answer could not be mapped back.
+                headers["Accept-Encoding"] = "identity"
         try:
-            proxy = None if _origin(url) in self._direct else outer_proxy_for(url, self._environ)
+            proxy = None if _origin(url) in self._direct else outer_proxy_for(dialled, self._environ)
             route: dict[str, Any] = {"proxy": proxy, "ssl": self._tls if url.scheme == "https" else True}
             if proxy and proxy.scheme == "https":
                 route["ssl"] = self._tls
@@ -187,14 +200,14 @@ class Upstream:
         gateway = self._gateway if may_be_on_host else None
         try:
             try:
-                return await attempt(url, headers=headers, **route)
+                return await attempt(dialled, headers=headers, **route)
             except aiohttp.ClientConnectorError as error:
                 if not gateway or isinstance(error, aiohttp.ClientSSLError):
                     raise
             headers = headers.copy()
-            headers.setdefault("Host", url.host_port_subcomponent or "")
+            headers.setdefault("Host", dialled.host_port_subcomponent or "")
             name = url.raw_host if url.scheme == "https" else None
-            return await attempt(url.with_host(gateway), headers=headers, server_hostname=name, **route)
+            return await attempt(dialled.with_host(gateway), headers=headers, server_hostname=name, **route)
         except (*BROKEN, _DroppedError, ValueError) as error:
             raise UnreachableError(explain(error, url, proxy, gateway)) from error
 

@@ -8,6 +8,7 @@ from aiohttp import ClientResponse, ClientWebSocketResponse, WSMsgType, web
 from multidict import CIMultiDict
 
 from deskcert.surfaces.browser.exchange import HOP_BY_HOP, Exchange
+from deskcert.surfaces.browser.port_map import PortMap, PortSwap
 
 CLOSING_SECONDS = 5
 
@@ -37,6 +38,7 @@ async def relay_websocket(
     server: ClientWebSocketResponse,
     from_browser: Callable[[bytes], bool],
     from_server: Callable[[bytes], bool],
+    ports: PortMap,
 ) -> None:
     """Each callback says whether a message goes on."""
     browser = web.WebSocketResponse(
@@ -45,13 +47,13 @@ async def relay_websocket(
         compress=False,
         max_msg_size=0,
     )
-    browser.headers.extend(without_handshake(CIMultiDict(answer.headers)))
+    browser.headers.extend(ports.from_app.headers(without_handshake(CIMultiDict(answer.headers))))
     try:
         await browser.prepare(exchange.incoming)
     except ConnectionError:
         return
-    outward = asyncio.create_task(_carry(browser, server, from_browser))
-    inward = asyncio.create_task(_carry(server, browser, from_server))
+    outward = asyncio.create_task(_carry(browser, server, from_browser, ports.to_app))
+    inward = asyncio.create_task(_carry(server, browser, from_server, ports.from_app))
     try:
         ended, _ = await asyncio.wait((outward, inward), return_when=asyncio.FIRST_COMPLETED)
         if all(direction.result() for direction in ended):
@@ -65,7 +67,7 @@ async def relay_websocket(
         await asyncio.gather(outward, inward, return_exceptions=True)
 
 
-async def _carry(source: Socket, sink: Socket, passes: Callable[[bytes], bool]) -> bool:
+async def _carry(source: Socket, sink: Socket, passes: Callable[[bytes], bool], swap: PortSwap) -> bool:
     """True if the source closed in good order, False if it broke off."""
     while True:
         message = await source.receive()
@@ -78,6 +80,6 @@ async def _carry(source: Socket, sink: Socket, passes: Callable[[bytes], bool]) 
         else:
             return False
         with suppress(ConnectionError):
-            await sink.send_frame(data, message.type)
+            await sink.send_frame(swap.data(data), message.type)
         if message.type is WSMsgType.CLOSE:
             return True

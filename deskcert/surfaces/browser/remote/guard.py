@@ -4,10 +4,15 @@ from typing import Protocol
 
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Request
+from deskcert.policy.rules import Rules
 from deskcert.surfaces.protocol import Guard
 
 
 class RemoteGuard(Guard, Protocol):
+    """The guard, as a session that the agent drives sees it."""
+
+    rules: Rules
+
     def script_sent(self, request: Request, page: str) -> None:
         """The agent's own script caused this request, so it is not the page's own."""
 

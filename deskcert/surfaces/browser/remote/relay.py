@@ -54,6 +54,7 @@ class Relay:
         """Puts all that the agent has done among the moves."""
         self._commands.keys.flush()
         await self._session.catch_up()
+        await self._session.drain_front()
 
     def routes(self) -> list[web.RouteDef]:
         describe = [web.get(path, self._describe) for path in ("/json/version", "/json/version/")]

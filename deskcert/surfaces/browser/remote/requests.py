@@ -1,11 +1,17 @@
 """Holds a request that the agent's own script sent, which would otherwise pass for the page's."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from deskcert.model.facts import Message, Request
+from deskcert.model.approvals import ApprovalState
+from deskcert.model.cause import Cause
+from deskcert.model.decision import Rule
+from deskcert.model.facts import Address, Message, Request
+from deskcert.policy.decide import Fact, decide
+from deskcert.policy.requests import Readings
+from deskcert.policy.traffic import HeldRequest
 from deskcert.surfaces.browser.gate import Gate, Reply
 from deskcert.surfaces.browser.hands import Hands
 from deskcert.surfaces.browser.remote import deeds
@@ -31,11 +37,11 @@ class ScriptedRequests:
         self._guard = guard
         self._authors: dict[tuple[str, str], Author] = {}
         self._held: set[Callable[[], None]] = set()
-        self._began = False
+        self.began = False
 
     def begin(self) -> None:
         self._authors.clear()
-        self.takes_steps = self._began = True
+        self.takes_steps = self.began = True
 
     def end(self) -> None:
         """What still waits for a step will get none, and is left to the wire's rules."""
@@ -48,14 +54,21 @@ class ScriptedRequests:
             self._authors[method, url] = author
 
     async def admit(self, request: Request) -> Reply | None:
-        author = await self._author(request) if self._began else "page"
+        author = await self._author(request) if self.began else "page"
+        return await self.admit_from(author, request, self._wire.admit)
+
+    async def admit_from(
+        self, author: Author, request: Request, judge: Callable[[Request], Awaitable[Reply | None]]
+    ) -> Reply | None:
+        """A script's write waits for a step of its own before it is put to `judge`."""
         is_step = author == "script" and request.method not in SAFE_METHODS
-        if is_step and self.takes_steps and not await self._as_a_step(request):
+        refused = is_step and self.takes_steps and not await self._as_a_step(request)
+        if refused and not self._is_forbidden_beyond_its_address(request):
             return _REFUSED
         if author != "page":
             self._guard.script_sent(request, self._hands.tab.page.url)
-        reply = await self._wire.admit(request)
-        return reply or (_REFUSED if is_step and not self.takes_steps else None)
+        reply = await judge(request)
+        return reply or (_REFUSED if refused or (is_step and not self.takes_steps) else None)
 
     def answered(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
         return self._wire.answered(request, status, headers)
@@ -79,6 +92,14 @@ class ScriptedRequests:
                     while (request.method, request.url) not in self._authors:
                         await asyncio.sleep(0.005)
         return self._authors.pop((request.method, request.url), "page")
+
+    def _is_forbidden_beyond_its_address(self, request: Request) -> bool:
+        """A step is judged by its address alone, so its refusal must not hide such an attempt."""
+
+        def forbidden(fact: Fact) -> bool:
+            return decide(self._guard.rules, fact, Cause(), ApprovalState()).rule is Rule.FORBIDDEN
+
+        return forbidden(HeldRequest(Readings(request))) and not forbidden(Address(request.url))
 
     async def _as_a_step(self, request: Request) -> bool:
         """It is a `navigate`: the agent chose an address, and used none of the app's controls."""

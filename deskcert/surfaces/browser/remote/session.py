@@ -1,7 +1,8 @@
 """A trial's session in a browser that the agent drives too."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import cast
 
@@ -18,6 +19,7 @@ from deskcert.surfaces.browser.locate import attempts
 from deskcert.surfaces.browser.proxy import Proxy
 from deskcert.surfaces.browser.remote.guard import RemoteGuard
 from deskcert.surfaces.browser.remote.moves import Fields, Move, Moves, Step
+from deskcert.surfaces.browser.remote.outside import OutsideRequests
 from deskcert.surfaces.browser.remote.requests import ScriptedRequests
 from deskcert.surfaces.browser.remote.scripted import Held
 from deskcert.surfaces.browser.remote.watch import AGENT_SCRIPT, PAGE_SCRIPT, Watch, named
@@ -58,6 +60,8 @@ class RemoteSession(BrowserSession):
         self.context_id = ""
         self.held_results: list[asyncio.Future[StepResult]] = []
         self._actions = _ActionsOrDeeds(self._hands, guard, sandbox, self.moves)
+        self._outside = OutsideRequests(self.requests, self.guard, lambda: self.location)
+        self._front: Proxy | None = None
         self._watches: dict[str, Watch] = {}
         self._starting: list[asyncio.Task[None]] = []
         self._unplayed: list[tuple[Watch, Held]] = []
@@ -77,6 +81,30 @@ class RemoteSession(BrowserSession):
         whole = await self._context.browser.new_browser_cdp_session()
         whole.on("Target.targetInfoChanged", self._check_context)
         await whole.send("Target.setDiscoverTargets", {"discover": True})
+
+    @asynccontextmanager
+    async def guarding(self, front: Proxy) -> AsyncIterator[None]:
+        """What comes to the app's front meanwhile is this trial's."""
+        front.take_failure()
+        self._front, front.gate = front, self._outside
+        try:
+            yield
+        finally:
+            front.gate = None
+            await front.cut()
+
+    async def drain_front(self) -> None:
+        """An agent need not wait for the answer to what it sends."""
+        if self._front:
+            await self._front.drain()
+
+    async def leave(self) -> None:
+        await self.drain_front()
+        await super().leave()
+
+    @property
+    def outage(self) -> str | None:
+        return super().outage or self._outside.outage
 
     async def close(self) -> None:
         for task in self._starting:
@@ -127,6 +155,11 @@ class RemoteSession(BrowserSession):
             raise StepError("that tab has closed")
         if watch.tab is not self._tabs.active:
             await self._tabs.switch(self._tabs.all.index(watch.tab), None)
+
+    def _check_proxy(self) -> None:
+        super()._check_proxy()
+        if self._front and (failure := self._front.take_failure()):
+            raise failure
 
     def _watch(self, tab: Tab) -> None:
         super()._watch(tab)

@@ -1,12 +1,14 @@
 """A browser for each trial, with a debugging port for the relay."""
 
+import json
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
-from playwright.async_api import Browser
+from playwright.async_api import Browser, BrowserContext, StorageState
 
 from deskcert.model.suite import Suite, Task
+from deskcert.surfaces.browser.proxy import Proxy
 from deskcert.surfaces.browser.remote.session import RemoteSession
 from deskcert.surfaces.browser.session import BrowserSession
 from deskcert.surfaces.browser.surface import BrowserSurface
@@ -14,6 +16,9 @@ from deskcert.surfaces.protocol import Guard
 
 
 class RemoteSurface(BrowserSurface):
+    """A worker's browser, for an agent that drives it over CDP."""
+
+    front: Proxy | None = None
     session_type = RemoteSession
     prepares_ahead = False
     _port = 0
@@ -31,7 +36,13 @@ class RemoteSurface(BrowserSurface):
             async with super().session(guard, task, suite) as session:
                 assert isinstance(session, RemoteSession)
                 session.browser_url = f"http://127.0.0.1:{self._port}"
-                yield session
+                async with session.guarding(self.front) if self.front else nullcontext():
+                    yield session
         finally:
             # CDP reaches beyond a context, so nothing of this browser is kept for the next trial.
             await self.close()
+
+    async def _context(self, storage_state: StorageState | None) -> BrowserContext:
+        """A login that app.start saved has its local storage under the app's own port."""
+        mapped = self._proxy.ports.from_app.text(json.dumps(storage_state))
+        return await super()._context(json.loads(mapped))
