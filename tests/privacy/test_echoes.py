@@ -40,6 +40,7 @@ ECHOES = f"""<meta charset=utf-8>{STYLE}<title>Key {SECRET}</title><meta name=cs
 <button id=wipe>Delete <span class=x>{IBAN}</span></button>
 <button id=ask onclick="confirm('Use {SECRET} for {IBAN}?')">Ask</button><a id=csv href=/export>Export</a>
 <script>/* marmot-script */
+const innerWidth = 0; // As charts do.
 host.attachShadow({{mode: "closed"}}).innerHTML =
   '<u style="color: red">{SECRET}</u> <u class=iban style="color: red">walrus-2</u>';
 new MutationObserver(() => fetch("/changed")).observe(document.body, {{subtree: true, attributes: true}});

@@ -3,7 +3,7 @@
 
 const {
   Boolean, CSS, Element, Error, Event, Function, HTMLFormElement, HTMLInputElement, IntersectionObserver, Map,
-  MouseEvent, Node, Number, Promise, Set, String, SubmitEvent, URL, URLSearchParams, WeakMap,
+  MouseEvent, MutationObserver, Node, Number, Promise, Set, String, SubmitEvent, URL, URLSearchParams, WeakMap,
   addEventListener, getComputedStyle, getSelection, parseFloat, performance,
 } = window;
 

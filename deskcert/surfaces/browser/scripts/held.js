@@ -1,6 +1,7 @@
 // Holds what a self-driving agent's own scripts do to a page, until it has been judged as a step.
 // The relay names each such script, so the call stack tells the agent's doing from the page's.
 
+const { HTMLAnchorElement, HTMLOptionElement, HTMLSelectElement, HTMLTextAreaElement, Navigator, XMLHttpRequest } = window;
 const PRESS_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu drop".split(" ");
 const deeds = new Map();
 const settled = new WeakMap();

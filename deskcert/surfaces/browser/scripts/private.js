@@ -2,6 +2,7 @@
 // It is sent with each call, since a frame that may run no scripts has no page script.
 (() => {
   const shadowOf = globalThis[Symbol.for("deskcert")]?.shadowOf ?? ((element) => element.shadowRoot);
+  const { getComputedStyle } = window;
   const UNSHOWN = /^(script|style|template|noscript)$/;
   const SCRIPT_OR_TOKEN = /^on|^srcdoc$|nonce|token|csrf|xsrf|secret|session|passw|api.?key|auth(?!or\b)/i;
   const VALUELESS = /^(checkbox|radio|button|submit|reset|image)$/;
@@ -31,7 +32,7 @@
     if (!owner || getComputedStyle(owner).visibility !== "visible") return [];
     return [...(isText(node) ? range : node).getClientRects()]
       .filter((box) => box.width && box.bottom > 0 && box.top < visualViewport.height)
-      .filter((box) => box.right > 0 && box.left < innerWidth)
+      .filter((box) => box.right > 0 && box.left < visualViewport.width)
       .map((box) => [box.x, box.y, box.width, box.height]);
   }
 

@@ -1,6 +1,7 @@
 // Builds and places elements by the DOM and the CSSOM alone, which no Content-Security-Policy forbids.
 
 const { isElement, isText, Event } = api;
+const { CSSStyleSheet, getComputedStyle } = window;
 
 const FONT = "font: 15px/1.45 system-ui, sans-serif; color: #1f2328";
 const BUTTON = `${FONT}; padding: 7px 16px; border: 1px solid #8c959f; border-radius: 6px; background: #f6f8fa`;
