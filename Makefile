@@ -39,6 +39,7 @@ lint: .venv/.installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+	.venv/bin/python scripts/lint_page_scripts.py
 
 # After a change to the types in deskcert/model.
 schemas: .venv/.installed
