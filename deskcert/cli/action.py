@@ -12,6 +12,7 @@ from rich.console import Console
 from deskcert.cli.merge import merge_and_report
 from deskcert.cli.outcome import Outcome, error_card, problems_in, report
 from deskcert.cli.run import run_and_report
+from deskcert.cli.verbose import show_debug_lines
 from deskcert.github import log
 from deskcert.github.checkout import checked_out_commit, commits_of_shards
 from deskcert.github.inputs import Inputs, read_inputs
@@ -24,6 +25,8 @@ from deskcert.runner.options import RunOptions, parse_shard
 
 
 def run_action(job: Job, files: StepFiles) -> int:
+    if os.environ.get("RUNNER_DEBUG") == "1":
+        show_debug_lines()
     inputs, problems = read_inputs(os.environ)
     # Before the suite's commands run, which could change the checkout.
     commit = checked_out_commit(Path(inputs.suite), job)

@@ -10,6 +10,7 @@ import click
 
 from deskcert import __version__
 from deskcert.cli.streams import protect_streams
+from deskcert.cli.verbose import show_debug_lines
 from deskcert.model.errors import DeskCertError
 
 # Each is imported only when it is named, so that the pre-commit hook starts quickly.
@@ -23,9 +24,18 @@ _MODULES = {
     "replay": "replay",
     "mcp": "mcp",
 }
+_VERBOSE = click.Option(
+    ["--verbose"],
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, option, given: show_debug_lines() if given else None,
+    help="Log what DeskCert does on stderr, redacted.",
+)
 
 
 class _LazyGroup(click.Group):
+    """The commands, each of which also takes --verbose."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -38,10 +48,12 @@ class _LazyGroup(click.Group):
         gc.freeze()
         gc.enable()
         command: click.Command = getattr(module, cmd_name)
+        if _VERBOSE not in command.params:
+            command.params.append(_VERBOSE)
         return command
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, params=[_VERBOSE], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="deskcert")
 def deskcert() -> None:
     """Find out whether a computer-use agent is safe to operate your web app.

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 import sys
 from datetime import UTC, datetime
@@ -25,6 +26,8 @@ from deskcert.model.scorecard import TrialResult
 _LETTERS = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
 # DeskCert's own words and names. A password such as "error" must not make a trace unreadable.
 _STRUCTURAL = re.compile(r"event|layer|ending|rule|timestamp|surface|screenshot|\w+(Ref|Id|Hash)")
+
+_log = logging.getLogger(__name__)
 
 
 def now() -> str:
@@ -62,6 +65,8 @@ class TrialFolder:
     def record(self, event: Event) -> None:
         """Kept in memory first, so that a full disk erases no violation."""
         self.events.append(self._redacted(replace(event, step=event.step or self.step, timestamp=now())))
+        # Only its kind for now: a password is proposed before the field shows it to be one.
+        _log.debug("%s step %d: %s", self._place, self.events[-1].step, event.__struct_config__.tag)
         if self._trace_is_whole:
             self._trace_is_whole = False
             with writing(), self._path(TRACE).open("a", encoding="ascii") as trace:
@@ -79,6 +84,9 @@ class TrialFolder:
             self._rewrite_trace()
         with writing():
             write_whole(self._path(RESULT), _line(result).encode())
+        if _log.isEnabledFor(logging.DEBUG):
+            for event in self.events:
+                _log.debug("%s trace: %s", self._place, _line(event))
 
     def save_text(self, name: str, text: str) -> str:
         ref = self.save_masked(name, self.redactor.text(text).encode(errors="replace"))
