@@ -1,6 +1,7 @@
 """The app under test, as one worker has it: started, reset and asked from outside the browser."""
 
 import asyncio
+import logging
 import socket
 import sys
 import tempfile
@@ -26,6 +27,7 @@ COMMAND_TIMEOUT_S = 300
 _READY_POLL_S = 0.03
 _STOP_GRACE_S = 10
 
+_log = logging.getLogger(__name__)
 _ports_given: set[int] = set()
 
 
@@ -72,7 +74,9 @@ class App:
                 await self.start()
             self.in_doubt = False
         if command := self.suite.app.reset:
+            _log.debug("Running app.reset")
             done = await self.run(command)
+            _log.debug("app.reset exited with code %s", done.exit_code)
             if done.exit_code:
                 raise DeskCertError(f"app.reset exited with code {done.exit_code}.{quoted(done.last_words)}")
 
@@ -92,8 +96,10 @@ class App:
             self._process = await self._running.enter_async_context(
                 child(command, root, self._environ, grace_s=_STOP_GRACE_S, stdout=log, stderr=log)
             )
+            _log.debug("app.start is running, as process %d", self._process.pid)
         if settings.start or settings.ready:
             await self._await_ready(self.url(settings.ready or ""))
+            _log.debug("The app is ready")
 
     async def stop(self) -> None:
         self._process = None

@@ -1,5 +1,6 @@
 """Finds Chromium and starts it with no way to the network but the proxy."""
 
+import logging
 import os
 import shutil
 from collections.abc import Mapping
@@ -35,6 +36,8 @@ PLAYWRIGHT_DISABLED_FEATURES = (
     "msForceBrowserSignIn",
 )
 DISABLED_FEATURES = (*PLAYWRIGHT_DISABLED_FEATURES, "AutofillServerCommunication", "IsolateSandboxedIframes")
+
+_log = logging.getLogger(__name__)
 
 
 def find_browser(playwright: Playwright, explicit: str | None, headed: bool) -> str:
@@ -105,6 +108,7 @@ async def launch_browser(
     flags: tuple[str, ...] = (),
     artifacts: Path | None = None,
 ) -> Browser:
+    _log.debug("Launching the browser %s", executable)
     try:
         return await playwright.chromium.launch(
             executable_path=executable,
