@@ -1,6 +1,7 @@
 """One request read from the browser, and one answer written to it, with nothing changed but a mapped port."""
 
 import re
+import zlib
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import suppress
 from http.client import responses
@@ -172,17 +173,20 @@ class Exchange:
         writer = self.incoming.writer
         # Chromium asks again for a download that ends short of its length, but not for a chunked one.
         too_long = limit is not None and (response.content_length or 0) > limit
-        chunked = self._has_body(response.status) and (too_long or response.content_length is None)
+        # A download is a file, and may have a checksum.
+        saved = response.headers.get("Content-Disposition", "").lower().startswith("attachment")
+        unzips = self._from_app.active and not saved and _is_gzipped(response)
+        chunked = self._has_body(response.status) and (too_long or unzips or response.content_length is None)
         dropped = HOP_BY_HOP | {"content-length"} if chunked else HOP_BY_HOP
+        dropped |= {"content-encoding"} if unzips else set()
         headers = [pair for pair in response.raw_headers if pair[0].decode("latin-1").lower() not in dropped]
         if chunked:
             headers.append((b"Transfer-Encoding", b"chunked"))
         await writer.write(self._from_app.data(_head(response.status, response.reason or "", headers)))
         if chunked:
             writer.enable_chunking()
-        # A download is a file, and may have a checksum.
-        saved = response.headers.get("Content-Disposition", "").lower().startswith("attachment")
-        async for chunk in pieces_of(response) if saved else self._from_app.stream(pieces_of(response)):
+        pieces = _unzipped(pieces_of(response)) if unzips else pieces_of(response)
+        async for chunk in pieces if saved else self._from_app.stream(pieces):
             if limit is not None:
                 if len(chunk) > limit:
                     await writer.write(chunk[:limit])
@@ -210,6 +214,20 @@ def plain(status: int, text: str) -> Reply:
 def answer_headers(response: aiohttp.ClientResponse) -> Mapping[str, str]:
     """For the gate. Names match in any case."""
     return CIMultiDict((name.decode("latin-1"), _header_text(value)) for name, value in response.raw_headers)
+
+
+def _is_gzipped(response: aiohttp.ClientResponse) -> bool:
+    """Some apps compress whatever they are asked for. A range of that cannot be undone."""
+    return response.headers.get("Content-Encoding", "").lower() == "gzip" and response.status != 206
+
+
+async def _unzipped(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    unzip = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
+    try:
+        async for piece in pieces:
+            yield unzip.decompress(piece)
+    except zlib.error as error:
+        raise aiohttp.ClientPayloadError(str(error)) from None
 
 
 def _remove_mark(headers: CIMultiDict[str]) -> None:

@@ -1,6 +1,7 @@
 """The app's front, and the mapping of its port, with no browser."""
 
 import asyncio
+import gzip
 import socket
 
 import aiohttp
@@ -49,14 +50,14 @@ class Admitting:
         pass
 
 
-def at_front(app, gate, talk):
+def at_front(app, gate, talk, ca_file=None):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     origin = app.origin.replace(str(app.port), str(port))
 
     async def play():
         async with (
-            Upstream(None, {}, ports=PortMap.between(port, app.port)) as upstream,
+            Upstream(ca_file, {}, ports=PortMap.between(port, app.port)) as upstream,
             Proxy(upstream, [origin]) as front,
             aiohttp.ClientSession() as client,
         ):
@@ -88,12 +89,24 @@ def test_the_front_leads_to_the_app_alone():
     assert (gate.urls, status, other.ledger) == ([f"{origin}/by-host"], 400, [])
 
 
-def test_a_download_keeps_its_bytes():
+def test_an_answer_is_mapped_even_if_compressed_but_a_download_is_not():
     async def talk(client, origin):
-        return [await (await client.get(origin + path)).text() for path in ("/page", "/file")]
+        return [await (await client.get(origin + path)).text() for path in ("/page", "/zipped", "/file")]
 
     with Server() as app:
         app.file("/page", app.origin)
+        app.file("/zipped", gzip.compress(app.origin.encode()), headers={"Content-Encoding": "gzip"})
         app.file("/file", app.origin, headers={"Content-Disposition": "attachment"})
         origin, texts = at_front(app, Admitting(), talk)
-    assert texts == [origin, app.origin]
+    assert texts == [origin, origin, app.origin]
+
+
+def test_an_https_app_has_an_https_front(tmp_path):
+    gate = Admitting()
+
+    async def talk(client, origin):
+        return (await client.post(f"{origin}/save", ssl=False)).status
+
+    with Server(tls=True) as app:
+        origin, status = at_front(app, gate, talk, app.write_ca(tmp_path))
+    assert (gate.urls, status, len(app.ledger)) == ([f"{origin}/save"], 200, 1)
