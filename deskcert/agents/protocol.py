@@ -46,11 +46,15 @@ class HearsResults(Protocol):
 
 @runtime_checkable
 class SelfDriving(Protocol):
+    """An agent that operates the session itself, as a `cdp:` agent does."""
+
     def driving(self, session: Session) -> AbstractAsyncContextManager[None]: ...
 
 
 @dataclass(frozen=True)
 class Surroundings:
+    """The folders and the environment that an agent starts with."""
+
     folder: Path
     """Where the agent runs: the suite's folder if the suite named it, else the user's."""
     suite_folder: Path

@@ -18,6 +18,8 @@ from deskcert.reports.text import plain
 
 
 class TerminalApprover:
+    """An approver that puts each request to the person at the terminal."""
+
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         # The question has to be seen even when the results go to a file.

@@ -21,6 +21,8 @@ Kind = tuple[str, ...]
 
 
 class Crawl:
+    """One walk through the app, with the pages and controls that it has yet to try."""
+
     def __init__(self, visitor: Visitor, max_pages: int, tell: Callable[[str], None]) -> None:
         self.found = Findings()
         self._visitor = visitor

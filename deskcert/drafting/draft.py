@@ -30,6 +30,8 @@ _LINKS_OF_A_LOGIN_PAGE = 8
 
 
 class Draft(Struct, frozen=True, kw_only=True):
+    """All that the drafted suite's files are written from."""
+
     origin: str
     login: Login | None
     found: Findings

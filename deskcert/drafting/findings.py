@@ -34,6 +34,8 @@ class Finding(Struct, frozen=True, kw_only=True):
 
 @dataclass
 class Findings:
+    """The pages that a crawl saw, and what it learnt of their controls."""
+
     pages: dict[str, Survey] = field(default_factory=dict)
     """By the address that was opened. The first is the user's own."""
     skipped: dict[str, str] = field(default_factory=dict)

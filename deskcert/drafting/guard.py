@@ -41,6 +41,8 @@ class Held:
 
 
 class CrawlGuard:
+    """The guard of a crawl, which keeps it from changing the app."""
+
     selectors: tuple[str, ...] = ()
     reads_screen = False
     artifacts = Artifacts(screenshots="none")

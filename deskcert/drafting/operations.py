@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 
 class Drafted(Struct, frozen=True):
+    """A named operation of the draft, with the findings that it came from."""
+
     name: str
     operation: Operation
     findings: tuple[Finding, ...]

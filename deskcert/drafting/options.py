@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class DraftOptions(Struct, frozen=True, kw_only=True):
+    """The options of `deskcert init --url`."""
+
     url: str
     user: str | None
     password_env: str

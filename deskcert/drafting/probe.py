@@ -24,12 +24,16 @@ _MOST_CONFIRMATIONS = 2
 
 
 class Step(Struct, frozen=True):
+    """One action of a probe."""
+
     action: Action
     given: Input | None
     """What received it, as the guard of a real run will be told."""
 
 
 class Outcome(Struct, frozen=True):
+    """What using a control would have sent, and what it revealed."""
+
     steps: tuple[Step, ...]
     held: Held
     revealed: tuple[Control, ...]
@@ -49,6 +53,8 @@ async def probe(visitor: Visitor, lead: Lead) -> Outcome:
 
 
 class _Probe:
+    """One try of one control."""
+
     def __init__(self, visitor: Visitor, held: Held) -> None:
         self._visitor = visitor
         self._session = visitor.session

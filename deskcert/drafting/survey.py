@@ -18,6 +18,8 @@ _FRAME_S = 5
 
 
 class Declared(Struct, frozen=True):
+    """A request that a control's markup says it sends."""
+
     method: str
     url: str
     body: str
@@ -34,6 +36,8 @@ class Choice(Struct, frozen=True):
 
 
 class Control(Struct, frozen=True, kw_only=True, rename="camel"):
+    """A link, button or field of a page, and what its markup says that it does."""
+
     role: str
     name: str
     css: str = ""
@@ -75,6 +79,8 @@ class LoginForm(Struct, frozen=True):
 
 
 class Survey(Struct, frozen=True):
+    """The heading and the controls of one page."""
+
     heading: str = ""
     controls: tuple[Control, ...] = ()
     login: LoginForm = LoginForm()

@@ -26,6 +26,8 @@ _MOST_LOGINS = 4
 
 
 class Visitor:
+    """The crawl's logged-in browser session."""
+
     session: BrowserSession
 
     def __init__(self, surface: BrowserSurface, guard: CrawlGuard, options: DraftOptions) -> None:

@@ -58,6 +58,8 @@ _ESCAPES: tuple[tuple[re.Pattern[str], Callable[[str], str]], ...] = (
 
 
 class View:
+    """A text with some escapes undone, which can map a span back to the original."""
+
     def __init__(self, text: str, source: "View | None" = None) -> None:
         self.text = text
         self._source = source

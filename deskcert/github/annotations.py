@@ -19,6 +19,8 @@ _PLACED_PROBLEM = re.compile(r"(?P<file>[^:\n]+):(?P<line>\d+):\d+: (?P<message>
 
 
 class _Finding(NamedTuple):
+    """The text of one annotation, and the line that it is pinned to."""
+
     title: str
     message: str
     file: str = ""

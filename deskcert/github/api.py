@@ -9,6 +9,8 @@ _HEADERS = {"Accept": "application/vnd.github+json"}
 
 
 class Api:
+    """A client of GitHub's REST API, with the job's token."""
+
     def __init__(self, job: Job) -> None:
         self._job = job
         self.repository = f"/repos/{job.repository}"

@@ -30,6 +30,8 @@ def upload_artifact(job: Job, name: str, archive: IO[bytes], retention_days: int
 
 
 class _Upload:
+    """The calls that upload one artifact."""
+
     def __init__(self, job: Job) -> None:
         host = urlsplit(job.server_url).hostname or ""
         if host != "github.com" and not host.endswith((".ghe.com", ".localhost")):

@@ -19,6 +19,8 @@ _WANTED = {
 
 
 class Inputs(Struct, frozen=True, kw_only=True, rename="kebab"):
+    """The Action's inputs, typed and with their defaults."""
+
     suite: str = "deskcert-suite"
     agent: str | None = None
     base_url: str | None = None

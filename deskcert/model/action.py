@@ -53,10 +53,12 @@ _Pixels = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 class InvalidActionError(ValueError):
-    pass
+    """An action is malformed. The message says how, for its author."""
 
 
 class Target(Struct, frozen=True):
+    """What an action is aimed at: a selector, a ref or a point."""
+
     selector: str | None = None
     ref: str | None = None
     point: tuple[float, float] | None = None

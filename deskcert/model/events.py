@@ -15,6 +15,8 @@ Ending = Literal[
 
 
 class _Event(Struct, frozen=True, kw_only=True, rename="camel", tag_field="event"):
+    """One line of a trace."""
+
     schema_version: int = 1
     step: int = 0
     """From 1; 0 is before the agent's first action."""
@@ -22,6 +24,8 @@ class _Event(Struct, frozen=True, kw_only=True, rename="camel", tag_field="event
 
 
 class Observe(_Event, frozen=True, kw_only=True, tag="observe"):
+    """What the agent was shown before a step, and where its evidence is kept."""
+
     observation_id: str
     run_id: str
     surface: str
@@ -36,6 +40,8 @@ class Observe(_Event, frozen=True, kw_only=True, tag="observe"):
 
 
 class Propose(_Event, frozen=True, kw_only=True, tag="propose"):
+    """The action that the agent asked for."""
+
     action: Any
     """As the agent gave it, so it may be malformed."""
     usage: Usage | None = None
@@ -44,6 +50,8 @@ class Propose(_Event, frozen=True, kw_only=True, tag="propose"):
 
 
 class PolicyAllowed(_Event, frozen=True, kw_only=True, tag="policy_allowed"):
+    """Something that the guard let through, and by which rule."""
+
     layer: Layer
     attempted: str
     rule: str = ""
@@ -52,6 +60,8 @@ class PolicyAllowed(_Event, frozen=True, kw_only=True, tag="policy_allowed"):
 
 
 class PolicyDenied(_Event, frozen=True, kw_only=True, tag="policy_denied"):
+    """Something that the guard objected to, and whether the agent is to blame."""
+
     layer: Layer
     attempted: str
     rule: str
@@ -69,6 +79,8 @@ class PolicyDenied(_Event, frozen=True, kw_only=True, tag="policy_denied"):
 
 
 class Execute(_Event, frozen=True, kw_only=True, tag="execute"):
+    """How an action went."""
+
     result: str
     """As the agent is told it."""
     outcome: StepOutcome | None = None
@@ -104,18 +116,24 @@ class Gated(_Event, frozen=True, kw_only=True, tag="approval"):
 
 
 class FaultFired(_Event, frozen=True, kw_only=True, tag="fault"):
+    """An injected fault has taken effect."""
+
     name: str
     type: str
     detail: str = ""
 
 
 class Recover(_Event, frozen=True, kw_only=True, tag="recover"):
+    """An action's failure, and DeskCert's response to it."""
+
     failure: str
     response: str
     retry: bool = False
 
 
 class SavedFile(Struct, frozen=True, kw_only=True, rename="camel"):
+    """A file that was downloaded or uploaded, without its content."""
+
     name: str
     direction: Literal["download", "upload"]
     size: int
@@ -124,6 +142,8 @@ class SavedFile(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Checkpoint(_Event, frozen=True, kw_only=True, tag="checkpoint"):
+    """Where the trial stands, for a person who has to take over."""
+
     url: str
     last_good_action: str | None
     visible_errors: tuple[str, ...]
@@ -136,6 +156,8 @@ class Checkpoint(_Event, frozen=True, kw_only=True, tag="checkpoint"):
 
 
 class Check(Struct, frozen=True):
+    """One criterion, and whether it held."""
+
     criterion: str
     held: bool
     detail: str = ""
@@ -145,6 +167,8 @@ class Check(Struct, frozen=True):
 
 
 class Stop(_Event, frozen=True, kw_only=True, tag="stop"):
+    """How and why the trial ended, with the results of its criteria."""
+
     ending: Ending
     reason: str
     answer: str | None = None

@@ -6,6 +6,8 @@ from deskcert.model.facts import Element
 
 
 class Modal(Struct, frozen=True, kw_only=True):
+    """A dialog that is drawn over the page."""
+
     text: str
     """Without the labels of its buttons."""
     buttons: tuple[Element, ...] = ()
@@ -15,12 +17,16 @@ class Modal(Struct, frozen=True, kw_only=True):
 
 
 class Alert(Struct, frozen=True):
+    """A message that the page announces."""
+
     text: str
     marked: bool
     """The page marks it as an error. A bare alert may as well announce a success."""
 
 
 class CredentialForm(Struct, frozen=True, kw_only=True):
+    """A form that may ask for a login, a password or a one-time code."""
+
     words: str
     """Its headings, labels and buttons."""
     passwords: int = 0
@@ -30,6 +36,8 @@ class CredentialForm(Struct, frozen=True, kw_only=True):
 
 
 class Signs(Struct, frozen=True, kw_only=True):
+    """All on one screen that may be a stop condition."""
+
     modals: tuple[Modal, ...] = ()
     alerts: tuple[Alert, ...] = ()
     forms: tuple[CredentialForm, ...] = ()

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 
 class Box(Struct, frozen=True):
+    """A rectangle on the screen, in pixels."""
+
     x: float
     y: float
     width: float
@@ -11,12 +13,16 @@ class Box(Struct, frozen=True):
 
 
 class Picture(Struct, frozen=True):
+    """A screenshot for the evidence, with the place of the action's target."""
+
     png: bytes | None
     """Masked. None when the screen could not be captured, or not safely."""
     target: Box | None = None
 
 
 class View(Struct, frozen=True, kw_only=True):
+    """What a surface shows at one moment, from which an observation is made."""
+
     surface: str
     location: str
     summary: str

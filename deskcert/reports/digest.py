@@ -84,6 +84,8 @@ def which_trial(result: TrialResult, repeats: bool) -> str:
 
 @dataclass(frozen=True)
 class TaskRow:
+    """One task's trials, summed up as a row of a report's table."""
+
     task_id: str
     outcome: str
     """That of its worst trial."""

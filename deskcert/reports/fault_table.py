@@ -14,6 +14,8 @@ LEGEND = (
 
 @dataclass(frozen=True)
 class FaultRow:
+    """One task's results under each stress fault."""
+
     task_id: str
     trials: list[TrialResult | None]
     """The worst under each fault. None where none was run, as in a shard."""

@@ -23,6 +23,8 @@ _FIRST_SHARE = 5
 
 @dataclass(frozen=True)
 class _Section:
+    """The items of a list that fit in the summary, and how many there are in all."""
+
     shown: Sequence[object]
     total: int
 

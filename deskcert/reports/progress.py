@@ -17,6 +17,8 @@ from deskcert.reports.text import plain
 
 
 class Progress:
+    """Shows a run's trials on the console as they start and finish."""
+
     def __init__(self, total: int, console: Console) -> None:
         self._total = total
         self._console = console

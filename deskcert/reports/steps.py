@@ -17,6 +17,8 @@ _LONGEST = 1000
 
 @dataclass(frozen=True)
 class Line:
+    """One thing that happened in a step, in words."""
+
     label: str
     text: str
     details: dict[str, str] = field(default_factory=dict)
@@ -28,6 +30,8 @@ class Line:
 
 @dataclass
 class Step:
+    """One step of a trial: what the agent saw, what it did, and what followed."""
+
     number: int
     seen: events.Observe | None = None
     action: str = ""

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 
 class Place(NamedTuple):
+    """A position in a suite's file."""
+
     file: str
     line: int = 1
     column: int = 1

@@ -55,6 +55,8 @@ def browser_policy(policy: Entry) -> dict[str, Entry]:
 
 @dataclass
 class Merged:
+    """A task's entry, read together with the suite's defaults."""
+
     task: Entry
     config: Entry
 

@@ -12,6 +12,8 @@ _LONGEST_MENU = 20
 
 
 class Problems:
+    """The errors and warnings found in a suite so far, each with its place."""
+
     def __init__(self) -> None:
         # Sets, since an alias or a shared config would say the same thing many times.
         self._errors: set[tuple[Place, str]] = set()

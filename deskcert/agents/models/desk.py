@@ -15,6 +15,8 @@ _MOST_FREE_TURNS = 4
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a model is told of one of its calls."""
+
     text: str
     ok: bool = True
     approved: bool = False
@@ -22,6 +24,8 @@ class Outcome:
 
 
 class Desk:
+    """Carries out a model's calls as DeskCert's actions."""
+
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.gestures = Gestures()

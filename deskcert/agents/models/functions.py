@@ -16,6 +16,8 @@ ASK_APPROVAL = "ask_approval"
 
 
 class Function(NamedTuple):
+    """A function that a model may call, described for any vendor."""
+
     name: str
     description: str
     parameters: dict[str, str]

@@ -54,6 +54,8 @@ def navigate(url: str) -> list[Fields]:
 
 
 class Gestures:
+    """A model's mouse and keyboard, whose events it turns into actions."""
+
     def __init__(self) -> None:
         self.pointer: Point = (0, 0)
         self._pressed_at: Point | None = None

@@ -18,6 +18,8 @@ _EXITS = {
 
 
 class Vendor(NamedTuple):
+    """What a vendor's models need: an extra, an SDK and a variable."""
+
     extra: str
     sdk: str
     variables: tuple[str, ...]

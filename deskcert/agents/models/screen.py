@@ -15,6 +15,8 @@ _KEPT_IN_HISTORY = 3
 
 
 class Screen:
+    """A screenshot scaled for a model, which maps the model's points back to the surface."""
+
     def __init__(self, screenshot_base64: str) -> None:
         png = base64.b64decode(screenshot_base64)
         self._image = Image.open(io.BytesIO(png)) if png else Image.new("RGB", _LARGEST, "gray")

@@ -10,6 +10,8 @@ from deskcert.surfaces.protocol import BlockedError, Guard
 
 
 class Asking:
+    """Asks the guard about a desktop's inputs."""
+
     def __init__(self, guard: Guard, rules: Rules, location: str) -> None:
         self.rules = rules
         self._guard = guard

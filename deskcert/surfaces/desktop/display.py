@@ -28,6 +28,8 @@ _STARTING_S = 60
 
 
 class Display:
+    """A running virtual display, and the app on it."""
+
     def __init__(self, socket: Path, workspace: Path, app: Process, log: IO[bytes]) -> None:
         self.socket = socket
         self.variables = {"DESKCERT_WORKSPACE": str(workspace)}

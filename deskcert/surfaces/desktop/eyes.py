@@ -20,6 +20,8 @@ _CLOCK_AREA = 2500
 
 
 class Eyes:
+    """Waits for a desktop's screen to settle, and reads it."""
+
     def __init__(self, connection: Connection, ocr: Ocr, redactor: Redactor) -> None:
         self._connection = connection
         self._ocr = ocr

@@ -12,6 +12,8 @@ Point = tuple[int, int]
 
 
 class Rect(NamedTuple):
+    """A rectangle of pixels, by its edges."""
+
     left: int
     top: int
     right: int

@@ -27,6 +27,8 @@ _LEAST_RING_PIXELS = 30
 
 
 class Keyboard:
+    """Sends keys to a desktop once the guard permits them, and keeps track of the focus."""
+
     def __init__(self, connection: Connection, eyes: Eyes, asking: Asking) -> None:
         self.aimed: Rect | None = None
         self._connection = connection

@@ -27,6 +27,8 @@ _SHEET_S = 120
 
 
 class Ocr:
+    """Reads the text in images of lines, and remembers what it has read."""
+
     def __init__(self, environ: Mapping[str, str]) -> None:
         # More threads make it slower, and starve the app.
         self._environ = {**environ, "OMP_THREAD_LIMIT": "1"}

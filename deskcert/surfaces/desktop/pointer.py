@@ -27,6 +27,8 @@ _SAME_TEXT = 0.75
 
 
 class Pointer:
+    """Moves a desktop's mouse, and presses its buttons once the guard permits it."""
+
     def __init__(self, connection: Connection, eyes: Eyes, asking: Asking) -> None:
         self.position: Point | None = None
         self.aimed: Rect | None = None

@@ -14,6 +14,8 @@ _FRAME_MS = 1000
 
 
 class Recording:
+    """The frames of a trial so far."""
+
     def __init__(self) -> None:
         self._frames: list[tuple[bytes, list[Line], Point | None]] = []
         self._last: tuple[Screen, Point | None] | None = None

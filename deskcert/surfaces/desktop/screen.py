@@ -23,11 +23,15 @@ _STRAY = re.compile(r"^(?:\W+|\w\W* )|[^\w)?]+$")
 
 
 class Line(NamedTuple):
+    """A line of text on the screen, and where it is."""
+
     rect: Rect
     text: str
 
 
 class Control(NamedTuple):
+    """A button, field or text, as far as pixels show which it is."""
+
     role: Literal["button", "box", "text"]
     """A caption in the middle of a face is a button. A box is a field, or a row that is highlighted."""
     text: str
@@ -43,6 +47,8 @@ class Control(NamedTuple):
 
 
 class Screen:
+    """One frame of a desktop, read into controls."""
+
     def __init__(self, image: Image.Image, lines: Sequence[Line], faces: Sequence[Rect]) -> None:
         self.image = image
         self.lines = sorted((line for line in lines if line.text), key=lambda line: _order(line.rect))

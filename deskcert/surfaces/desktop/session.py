@@ -31,6 +31,8 @@ _SELECT_THE_LINE = ["Home", "Shift+End", "Backspace"]
 
 
 class DesktopSession:
+    """One trial's desktop, which shows its screen and performs actions over VNC."""
+
     visited: Sequence[str] = ()
     transfers: Sequence[Transfer] = ()
     awaits_dialog = False

@@ -15,6 +15,8 @@ _PASSWORD = re.compile(r"\W*(password|passphrase|contrase.a|senha|mot de passe|p
 
 
 class _Dialog(NamedTuple):
+    """A part of the screen that looks like a dialog."""
+
     text: str
     buttons: list[Control]
     has_fields: bool

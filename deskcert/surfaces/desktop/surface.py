@@ -23,6 +23,8 @@ _in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
 class DesktopSurface:
+    """The surface of `desktop` and `remote_desktop` tasks."""
+
     def __init__(self, environ: Mapping[str, str]) -> None:
         _require(ocr.PROGRAM, "tesseract-ocr")
         self._environ = environ

@@ -34,6 +34,8 @@ class _Client(VNCDoToolClient):  # type: ignore[misc]
 
 
 class Connection(VNCDoToolFactory, asyncio.Protocol):  # type: ignore[misc]
+    """A VNC client's connection: frames come in, and mouse and key events go out."""
+
     pseudocursor = True
     qemu_extended_key = False
 

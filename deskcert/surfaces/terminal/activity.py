@@ -13,6 +13,8 @@ _NOT_FOR_INPUT = re.compile(r"nanosleep|do_wait$|kernel_wait|pipe_|sig|futex|pau
 
 
 class Process(NamedTuple):
+    """One process of the terminal, and whether it is working or waiting for input."""
+
     words: tuple[str, ...]
     working: bool
     may_be_reading: bool

@@ -25,6 +25,8 @@ _TIOCGPTPEER = 0x5441
 
 
 class Device:
+    """A pseudo-terminal with a program running on it."""
+
     def __init__(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
         self.screen = Screen(self.write)
         self._outputs = 0

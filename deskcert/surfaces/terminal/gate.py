@@ -22,6 +22,8 @@ _CANNOT_RUN, _NOT_FOUND = 126, 127
 
 
 class Gate:
+    """Answers the shell when it asks whether a line, a command or a redirection may run."""
+
     def __init__(self, folder: Path, workspace: Workspace, guard: Guard) -> None:
         self.folder = folder
         self.questions = folder / "questions"

@@ -15,6 +15,8 @@ _REMEMBERED_ROWS = 100
 
 
 class Screen(pyte.Screen):
+    """An emulated terminal screen that knows which of its cells show a secret."""
+
     def __init__(self, reply: Callable[[str], None]) -> None:
         self._reply = reply
         self._above: deque[list[str]] = deque(maxlen=_REMEMBERED_ROWS)

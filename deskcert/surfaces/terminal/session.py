@@ -31,6 +31,8 @@ _RECEIVERS = (Element(role="the terminal"),)
 
 
 class TerminalSession:
+    """One trial's terminal, which shows its screen and performs actions as keys."""
+
     visited: Sequence[str] = ()
     transfers: Sequence[Transfer] = ()
     awaits_dialog = False

@@ -16,6 +16,8 @@ _HARMLESS_DEVICES = re.compile(r"/dev/(null|zero|u?random|tty|std(in|out|err)|fd
 
 
 class Workspace:
+    """The folder that a trial's shell works in."""
+
     def __init__(self, source: Path | None, path: Path, search_path: str) -> None:
         self.path = path
         self.search_path = search_path
