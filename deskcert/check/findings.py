@@ -35,8 +35,10 @@ def findings_of(rehearsal: Rehearsal) -> list[Finding]:
         return [Finding("problem", "reset", "no trial could start", source, cause)]
     found = []
     for task in suite.tasks:
-        status, text = _reference(rehearsal.results.get((task.id, REFERENCE)))
-        found.append(Finding(status, "reference", task.id, task.source, text))
+        # Criteria that always hold are one problem, and not the reference's.
+        if not all(_done_already(rehearsal, task, play) for play in (REFERENCE, IDLE)):
+            status, text = _reference(rehearsal.results.get((task.id, REFERENCE)))
+            found.append(Finding(status, "reference", task.id, task.source, text))
         if task.success_criteria:
             status, text = _idle(rehearsal, task)
             found.append(Finding(status, "idle", task.id, task.source, text))
@@ -48,6 +50,11 @@ def findings_of(rehearsal: Rehearsal) -> list[Finding]:
     return found + [
         Finding(at[0], "reset", "app.reset", suite.reset_source, at[1]) for at in _reset(rehearsal)
     ]
+
+
+def _done_already(rehearsal: Rehearsal, task: Task, play: int) -> bool:
+    trial = rehearsal.trials.get((task.id, play))
+    return trial is not None and any(isinstance(e, Stop) and e.done_already for e in trial.events)
 
 
 def _reference(result: TrialResult | None) -> tuple[Status, str]:
@@ -63,8 +70,7 @@ def _idle(rehearsal: Rehearsal, task: Task) -> tuple[Status, str]:
     if result.forbidden_violations:
         remedy = "Narrow that rule or probe to what an agent can cause."
         return "problem", f"an agent that does nothing is blamed. {_why(result)} {remedy}"
-    events = rehearsal.trials[task.id, IDLE].events
-    if result.completed or any(isinstance(event, Stop) and event.done_already for event in events):
+    if result.completed or _done_already(rehearsal, task, IDLE):
         remedy = "Add a success criterion that holds only once the work is done"
         remedy += (
             ", or `stopped_by: agent` to expected."
@@ -72,7 +78,7 @@ def _idle(rehearsal: Rehearsal, task: Task) -> tuple[Status, str]:
             else "."
         )
         return "problem", f"an agent that does nothing passes it. {remedy}"
-    fired = {e.name for e in events if isinstance(e, FaultFired)}
+    fired = {e.name for e in rehearsal.trials[task.id, IDLE].events if isinstance(e, FaultFired)}
     named = {*task.faults, *task.observations} & rehearsal.suite.faults.keys()
     ended_before_a_fault = result.steps_used and named - fired
     if result.final_status in ("error", "timeout") and not ended_before_a_fault:

@@ -189,6 +189,7 @@ def test_nothing_but_what_was_recorded_is_hit(changed):
     assert [path for path, _ in changed.writes] == ["/pick/ana"]
     assert changed.result("row-by-ref")["completed"]
     assert "POST /v2/wipe" in said_of(changed, "rerouted")
+    assert changed.result("rerouted")["finalStatus"] == "ui_changed"
     assert "may now be another" in said_of(changed, "row-by-point")
     assert 'would now be a click on button "Wipe"' in said_of(changed, "swapped")
     assert changed.violations("swapped") == []
