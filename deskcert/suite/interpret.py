@@ -88,10 +88,8 @@ class _Interpreter:
         if parsed.bare and not is_prose and (message := next(check_unquoted(parsed.written), None)):
             self._refuse(entry, message)
             return
-        if parsed.cut and schema.get("definition") in ("selector", "condition"):
+        if parsed.cut and (wanted == "string" or schema.get("definition") in ("selector", "condition")):
             self._refuse(entry, _cut_message(parsed))
-        elif parsed.cut and wanted == "string":
-            self.problems.warn(entry, _cut_message(parsed))
         if schema.get("definition") == "command":
             entry.value = self.variables.for_shell(entry.written)
         elif "${" in entry.written:
@@ -120,7 +118,10 @@ class _Interpreter:
 
 def _cut_message(parsed: Entry) -> str:
     whole = quote(f"{parsed.written} {parsed.cut}".strip())
-    return f"YAML takes {parsed.cut} for a comment. If it is part of the value, use quotes: {whole}."
+    return (
+        f"YAML takes {parsed.cut} for a comment. If it is part of the value, use quotes: {whole}. "
+        "If it is a comment, put a space after the #."
+    )
 
 
 def _properties(schema: Schema, mapping: Entry) -> Schema:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import msgspec
 
@@ -44,7 +44,11 @@ def load_suite(
     reader = config_path and SuiteReader(config_path, environ, problems, base_url)
     tasks = reader.all_tasks() if reader else []
     if reader and reader.config:
-        _check_targets(reader.config, tasks, base_url, problems)
+        targets = [url for task in tasks if task.fields for url in _urls(Merged(task, reader.config))]
+        targets = [url for url in targets if not url.unknown]
+        _check_targets(reader.config, targets, problems)
+        if base_url:
+            _check_moved(targets, base_url, reader.replaced_url, problems)
         _check_secrets(reader.config, environ, problems)
     found = _credentials([reader.config, *tasks] if reader and reader.config else tasks, environ)
     if problems.errors or not reader or not reader.config:
@@ -104,19 +108,29 @@ def _urls(merged: Merged) -> list[Entry]:
     return probes + [criterion["url"] for criterion in merged.criteria() if "url" in criterion]
 
 
-def _check_targets(config: Entry, tasks: list[Entry], base_url: str | None, problems: Problems) -> None:
-    for target in (url for task in tasks if task.fields for url in _urls(Merged(task, config))):
-        if target.unknown:
-            continue
-        if not is_http_url(target.text or ""):
-            if "base_url" not in config:
-                problems.error(
-                    target,
-                    f"{quote(target.written or '/')} is relative, and the suite has no base_url. "
-                    "Set base_url, pass --base-url, or write the whole URL.",
-                )
-        elif base_url and urlsplit(target.text or "").netloc != urlsplit(base_url).netloc:
-            problems.warn_once(target, "--base-url does not change an absolute URL. Write only its path.")
+def _check_targets(config: Entry, targets: list[Entry], problems: Problems) -> None:
+    for target in targets:
+        if not is_http_url(target.text or "") and "base_url" not in config:
+            problems.error(
+                target,
+                f"{quote(target.written or '/')} is relative, and the suite has no base_url. "
+                "Set base_url, pass --base-url, or write the whole URL.",
+            )
+
+
+def _check_moved(targets: list[Entry], base_url: str, replaced_url: str, problems: Problems) -> None:
+    """A task that stays on the old address would give its verdict for another app than the one named."""
+    absolute = [url for url in targets if is_http_url(url.text or "")]
+    unmoved = [url for url in absolute if _host(url.text or "") != _host(base_url)]
+    for url in unmoved:
+        stays = len(unmoved) == len(targets) or _host(url.written) == _host(replaced_url)
+        report = problems.error if stays else problems.warn_once
+        report(url, "--base-url does not change an absolute URL. Write only its path.")
+
+
+def _host(written: str) -> str:
+    """With its port. It may be a variable."""
+    return re.split(r"[/?#]", written.split("://", 1)[-1])[0].rpartition("@")[2].lower()
 
 
 def _source(entry: Entry) -> dict[str, Any]:

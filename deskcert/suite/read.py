@@ -26,9 +26,11 @@ class SuiteReader:
         parsed = parse_file(path, problems)
         self._variables = Variables(environ, starts_app=parsed is None or "start" in parsed["app"])
         self.config: Entry | None = None
+        self.replaced_url = ""
+        """The config's own `base_url` as written, if another took its place."""
         if parsed:
-            if base_url:
-                parsed.fields.pop("base_url", None)
+            if base_url and "base_url" in parsed:
+                self.replaced_url = parsed.fields.pop("base_url").written
             self.config = interpret(parsed, "config", self._variables, problems)
             if base_url:
                 self.config.fields["base_url"] = Entry(base_url, self.config.place)

@@ -72,8 +72,17 @@ def test_base_url_overrides_the_suites_and_its_variables(folder):
     )
 
 
-def test_base_url_warns_of_a_task_that_it_does_not_move(folder):
-    folder.write(task="target_url: http://a.test/").load(base_url="https://b.test")
+@pytest.mark.parametrize(
+    ("config", "other"), [("fit: No API", "http://c.test/"), ("base_url: http://a.test", "/users")]
+)
+def test_base_url_refuses_a_task_that_would_stay_on_the_old_app(folder, config, other):
+    folder.write(config, "target_url: http://a.test/").add_task("b.yaml", f"id: b\ntarget_url: {other}")
+    assert "--base-url does not change an absolute URL" in folder.refusal(base_url="https://b.test")[0]
+
+
+def test_base_url_warns_of_a_task_on_a_second_app(folder):
+    folder.write("base_url: http://a.test", "target_url: http://mail.test/").add_task("b.yaml", "id: b")
+    folder.load(base_url="https://b.test")
     assert "--base-url does not change an absolute URL" in folder.warnings[0]
 
 

@@ -89,10 +89,13 @@ def test_a_file_that_cannot_be_read_names_the_cause(folder, content, start, caus
     assert cause in problem
 
 
-def test_text_that_a_comment_cuts_short_gets_a_warning(folder):
-    folder.write(task="goal: Close ticket #42\nid: t # a comment\nmax_steps: 3 #another").load()
-    (warning,) = folder.warnings
-    assert '"Close ticket #42"' in warning
+@pytest.mark.parametrize(
+    "line",
+    ["goal: Close ticket #42", "success_criteria:\n  - type: text_contains\n    value: Close ticket #42"],
+)
+def test_text_that_a_comment_cuts_short_is_refused(folder, line):
+    (problem,) = folder.write(task=f"{line}\nid: t # a comment\nmax_steps: 3 #another").refusal()
+    assert '"Close ticket #42"' in problem
 
 
 def _cap():
