@@ -49,9 +49,10 @@ def merge_and_report(folders: Sequence[Path], out: Path, baseline: Path | None =
         # The shards have run, and their violations must still be reported.
         unreadable.append(str(error))
     if not cards:
-        # An earlier merge's pass must not be taken for this one's.
-        with claimed(out) as folder:
-            folder.clear()
+        # An earlier merge's pass must not be taken for this one's, but a run given as input is not lost.
+        if out.resolve() not in map(Path.resolve, folders):
+            with claimed(out) as folder:
+                folder.clear()
         raise DeskCertError(" ".join(unreadable))
     card = merge_scorecards({str(folder): shard for folder, shard in cards.items()}, unreadable, earlier)
 
