@@ -18,10 +18,10 @@ def text_sought(criterion: PageCriterion) -> str:
 
 
 def check_keys(suite: Suite, surface: str, has_key: Callable[[str], object]) -> None:
-    """In a suite with both a terminal and a desktop, the key may be meant for the other."""
-    alone = all(task.surface == "browser" or task.surface.endswith(surface) for task in suite.tasks)
+    """A desktop has every key that a terminal has, so in a suite with both it does the checking."""
+    decides = surface == "desktop" or not any(task.surface.endswith("desktop") for task in suite.tasks)
     keys = (matcher.key for operation in suite.operations.values() for matcher in operation.keys)
-    if alone and (unknown := next((key for key in keys if not has_key(key)), None)):
+    if decides and (unknown := next((key for key in keys if not has_key(key)), None)):
         raise DeskCertError(
             f"operations: a {surface} has no key {unknown}, so that matcher could never fire. "
             "Write one character, or a name such as Enter, F8 or Control+D."
