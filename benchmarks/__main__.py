@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import cases, growth
 from benchmarks.app import serving
 from benchmarks.cases import Bench, Row
-from deskcert.surfaces.browser.launch import find_browser
+from deskcert.surfaces.browser.chromium.launch import find_browser
 
 CASES = cases.CASES | growth.CASES
 

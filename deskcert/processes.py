@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from deskcert.evidence.redaction import hiding
+from deskcert.evidence.redaction.redactor import hiding
 from deskcert.model.errors import DeskCertError
 from deskcert.policy.secrets import in_variables
 

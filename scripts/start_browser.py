@@ -7,7 +7,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import async_playwright
 
 from deskcert.model.errors import DeskCertError
-from deskcert.surfaces.browser.launch import find_browser
+from deskcert.surfaces.browser.chromium.launch import find_browser
 
 
 async def start_browser() -> None:

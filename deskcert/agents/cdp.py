@@ -9,14 +9,14 @@ from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from aiohttp import web
 
 from deskcert.agents.credentials import public_name, scrubber
-from deskcert.agents.protocol import AgentError, Candidate, Surroundings, awaiting_reply
+from deskcert.agents.protocol import AgentEnvironment, AgentError, AgentSpec, awaiting_reply
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.results import Done, StepResult, as_told
 from deskcert.model.suite import Task
 from deskcert.processes import child, exited, last_words
-from deskcert.surfaces.browser.remote.moves import Fields, Step, just
-from deskcert.surfaces.browser.remote.relay import Relay, open_relay
-from deskcert.surfaces.browser.remote.session import RemoteSession
+from deskcert.surfaces.browser.cdp_relay.server import Relay, open_relay
+from deskcert.surfaces.browser.cdp_relay.session import CdpSession
+from deskcert.surfaces.browser.cdp_relay.step_queue import Fields, Step, just
 from deskcert.surfaces.protocol import Session
 
 _FAREWELL_S = 1
@@ -25,8 +25,8 @@ _KEYS = {"finish": ("answer", "usage"), "escalate": ("reason", "usage"), "ask_ap
 _NEEDS_NO_APPROVAL = ("scroll", "finish", "escalate")
 
 
-def cdp_candidate(command: str, around: Surroundings) -> Candidate:
-    return Candidate(
+def cdp_agent(command: str, around: AgentEnvironment) -> AgentSpec:
+    return AgentSpec(
         public_name(f"cdp:{command}", around.environ),
         lambda task: nullcontext(CdpAgent(command, around, task)),
         sees_screenshots=False,
@@ -37,11 +37,11 @@ def cdp_candidate(command: str, around: Surroundings) -> Candidate:
 class CdpAgent:
     """The agent's process for one trial, and the relay through which it drives the browser."""
 
-    _session: RemoteSession
+    _session: CdpSession
     _relay: Relay
     _stack: AsyncExitStack
 
-    def __init__(self, command: str, around: Surroundings, task: Task) -> None:
+    def __init__(self, command: str, around: AgentEnvironment, task: Task) -> None:
         self._command = command
         self._around = around
         self._task = task
@@ -54,7 +54,7 @@ class CdpAgent:
 
     @asynccontextmanager
     async def driving(self, session: Session) -> AsyncIterator[None]:
-        assert isinstance(session, RemoteSession)
+        assert isinstance(session, CdpSession)
         self._session = session
         async with AsyncExitStack() as self._stack:
             self._output = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -111,7 +111,7 @@ class CdpAgent:
 
         await exited(process)
         await self._relay.catch_up()
-        self._session.moves.add(last_move)
+        self._session.steps.add(last_move)
 
     async def _take_word(self, request: web.Request) -> web.Response:
         word = request.match_info["word"]
@@ -126,15 +126,15 @@ class CdpAgent:
         # Text that was typed before this is not what the agent asks about.
         await self._relay.catch_up()
         if word == "ask_approval":
-            self._session.moves.add(lambda: self._ask(fields))
+            self._session.steps.add(lambda: self._ask(fields))
         else:
             self._ending = True
-            self._session.moves.add(just(Step({"type": word, **fields})))
+            self._session.steps.add(just(Step({"type": word, **fields})))
         return web.Response(text=_OK)
 
     async def _report(self, _: web.Request) -> web.Response:
         await self._relay.catch_up()
-        await self._session.moves.idle()
+        await self._session.steps.idle()
         return web.Response(text=self._told)
 
     async def _ask(self, fields: Fields) -> Done:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from deskcert.agents.command import command_candidate
 from deskcert.agents.credentials import public_name
-from deskcert.agents.models.launch import VENDORS, model_candidate
-from deskcert.agents.protocol import Candidate, Surroundings
+from deskcert.agents.protocol import AgentEnvironment, AgentSpec
 from deskcert.agents.python_adapter import python_candidate
 from deskcert.agents.scripted import SCRIPTED
 from deskcert.agents.service import service_candidate
+from deskcert.agents.vendors.launch import VENDORS, model_candidate
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import PORT, Suite, Task
-from deskcert.surfaces.browser.port_map import is_on_loopback_port
+from deskcert.network.port_map import is_on_loopback_port
 
 _KINDS = "scripted, python:FILE[:Class], exec:COMMAND, http(s)://URL, cdp:COMMAND, " + ", ".join(
     f"{kind}:MODEL" for kind in VENDORS
@@ -33,7 +33,7 @@ def named_agent(option: str | None, suite: Suite, *, as_gate: bool) -> str:
     raise DeskCertError(f"No agent is named, so there is none to test. {_NAME_ONE}")
 
 
-def choose_agent(spec: str, around: Surroundings) -> Candidate:
+def choose_agent(spec: str, around: AgentEnvironment) -> AgentSpec:
     kind, _, rest = spec.partition(":")
     match kind:
         case "scripted" if not rest:
@@ -44,9 +44,9 @@ def choose_agent(spec: str, around: Surroundings) -> Candidate:
             return command_candidate(rest, around)
         case "cdp" if rest.strip():
             # It brings the whole browser surface with it.
-            from deskcert.agents.cdp import cdp_candidate
+            from deskcert.agents.cdp import cdp_agent
 
-            return cdp_candidate(rest, around)
+            return cdp_agent(rest, around)
         case "http" | "https":
             return service_candidate(spec, around)
         case _ if kind in VENDORS and rest.strip():
@@ -54,8 +54,8 @@ def choose_agent(spec: str, around: Surroundings) -> Candidate:
     raise DeskCertError(f'"{public_name(spec, around.environ)}" is no kind of agent. Use one of: {_KINDS}.')
 
 
-def check_fit(candidate: Candidate, suite: Suite, tasks: Iterable[Task]) -> None:
-    for task in tasks if candidate.drives_browser else ():
+def check_fit(agent_spec: AgentSpec, suite: Suite, tasks: Iterable[Task]) -> None:
+    for task in tasks if agent_spec.drives_browser else ():
         place = f"{task.source.file}:{task.source.line}"
         if task.surface != "browser":
             raise DeskCertError(

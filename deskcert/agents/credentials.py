@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from deskcert.evidence.redaction import Redactor, hiding
+from deskcert.evidence.redaction.redactor import Redactor, hiding
 from deskcert.policy.secrets import Secret, in_text, in_variables, without_logins
 
 AUTHORIZATION = "DESKCERT_AGENT_AUTHORIZATION"

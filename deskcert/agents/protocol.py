@@ -52,7 +52,7 @@ class SelfDriving(Protocol):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class AgentEnvironment:
     """The folders and the environment that an agent starts with."""
 
     folder: Path
@@ -63,7 +63,7 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class AgentSpec:
     """The agent under test."""
 
     name: str

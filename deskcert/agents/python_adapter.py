@@ -3,14 +3,14 @@
 import sys
 from pathlib import Path
 
-from deskcert.agents.lines import line_agent
-from deskcert.agents.protocol import Candidate, Surroundings
+from deskcert.agents.process import line_agent
+from deskcert.agents.protocol import AgentEnvironment, AgentSpec
 from deskcert.model.errors import DeskCertError
 
 _HOST = Path(__file__).with_name("python_host.py")
 
 
-def python_candidate(written: str, around: Surroundings) -> Candidate:
+def python_candidate(written: str, around: AgentEnvironment) -> AgentSpec:
     name, _, class_name = written.rpartition(":")
     if not (name and class_name.isidentifier()):
         name, class_name = written, "Adapter"
@@ -20,6 +20,6 @@ def python_candidate(written: str, around: Surroundings) -> Candidate:
         raise DeskCertError(f"{name}: no such file. Name the agent's Python file, as in python:agent.py.")
     python = around.environ.get("DESKCERT_AGENT_PYTHON") or sys.executable
     command = [python, "-B", "-P", str(_HOST), str(file.absolute()), class_name]
-    return Candidate(
+    return AgentSpec(
         f"python:{written}", lambda _: line_agent(command, around.folder, around.environ), file=file
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from deskcert.agents.protocol import Candidate
+from deskcert.agents.protocol import AgentSpec
 from deskcert.model.action import Action
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.results import StepResult
@@ -29,7 +29,7 @@ class ScriptedAgent:
         return msgspec.to_builtins(self._last)
 
 
-SCRIPTED = Candidate(
+SCRIPTED = AgentSpec(
     "scripted",
     lambda task: nullcontext(ScriptedAgent(task.reference_actions)),
     trusted=True,

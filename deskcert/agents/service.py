@@ -9,8 +9,8 @@ import aiohttp
 from yarl import URL
 
 from deskcert.agents.credentials import AUTHORIZATION, public_name, scrubber
-from deskcert.agents.protocol import AgentError, Candidate, Surroundings, awaiting_reply
-from deskcert.agents.wire import LONGEST_REPLY, observation_json, quoted
+from deskcert.agents.json_format import LONGEST_REPLY, observation_json, quoted
+from deskcert.agents.protocol import AgentEnvironment, AgentError, AgentSpec, awaiting_reply
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Task
@@ -21,7 +21,7 @@ _CONNECT_S = 20
 class ServiceAgent:
     """An agent behind an HTTP address, for one trial."""
 
-    def __init__(self, client: aiohttp.ClientSession, address: str, around: Surroundings) -> None:
+    def __init__(self, client: aiohttp.ClientSession, address: str, around: AgentEnvironment) -> None:
         self._client = client
         self._address = address
         self._environ = around.environ
@@ -60,7 +60,7 @@ def _remedy(status: int) -> str:
     return ". Redirects are not followed: give the final address" if 300 <= status < 400 else ""
 
 
-def service_candidate(address: str, around: Surroundings) -> Candidate:
+def service_candidate(address: str, around: AgentEnvironment) -> AgentSpec:
     name = public_name(address, around.environ)
     headers = {"Content-Type": "application/json", "Accept": "application/json"}
     try:
@@ -87,4 +87,4 @@ def service_candidate(address: str, around: Surroundings) -> Candidate:
         ) as client:
             yield ServiceAgent(client, address, around)
 
-    return Candidate(name, start)
+    return AgentSpec(name, start)

@@ -5,14 +5,13 @@ from typing import Literal
 from msgspec.structs import replace
 
 from deskcert.model.cause import Author, Cause
-from deskcert.model.commands import CommandLine
 from deskcert.model.decision import Decision, Rule
-from deskcert.model.facts import Address, Input, Message
+from deskcert.model.facts import Address, CommandLine, Input, Message
 from deskcert.model.matchers import KeyMatcher
 from deskcert.policy.decide import Fact
-from deskcert.policy.keys import key_matches
+from deskcert.policy.matching.keys import key_matches
+from deskcert.policy.requests import HeldRequest, is_write
 from deskcert.policy.rules import Rules
-from deskcert.policy.traffic import HeldRequest, is_write
 
 
 class AttemptFilter:

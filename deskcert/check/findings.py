@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from deskcert.check.attempt_player import AttemptOutcome
-from deskcert.check.rehearsal import Rehearsal
 from deskcert.check.task_player import AFTER_RESET, IDLE, REFERENCE
+from deskcert.check.trials import CheckTrials
 from deskcert.model.events import FaultFired, PolicyAllowed, PolicyDenied, Stop
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Source, Task
@@ -27,33 +27,29 @@ class Finding(Struct, frozen=True):
     text: str
 
 
-def findings_of(rehearsal: Rehearsal) -> list[Finding]:
-    suite = rehearsal.suite
-    causes = {None if result.steps_used else result.error for result in rehearsal.results.values()}
+def findings_of(played: CheckTrials) -> list[Finding]:
+    suite = played.suite
+    causes = {None if result.steps_used else result.error for result in played.results.values()}
     if len(causes) == 1 and (cause := causes.pop()):
         source = suite.reset_source if cause.startswith("app.reset") else suite.tasks[0].source
         return [Finding("problem", "reset", "no trial could start", source, cause)]
     found = []
     for task in suite.tasks:
         # Criteria that always hold are one problem, and not the reference's.
-        if not all(_done_already(rehearsal, task, play) for play in (REFERENCE, IDLE)):
-            status, text = _reference(rehearsal.results.get((task.id, REFERENCE)))
+        if not all(_done_already(played, task, play) for play in (REFERENCE, IDLE)):
+            status, text = _reference(played.results.get((task.id, REFERENCE)))
             found.append(Finding(status, "reference", task.id, task.source, text))
         if task.success_criteria:
-            status, text = _idle(rehearsal, task)
+            status, text = _idle(played, task)
             found.append(Finding(status, "idle", task.id, task.source, text))
     for name, operation in suite.operations.items():
-        status, text = (
-            _attempt(rehearsal.attempts_of(name)) if operation.attempt else _unattempted(rehearsal, name)
-        )
+        status, text = _attempt(played.attempts_of(name)) if operation.attempt else _unattempted(played, name)
         found.append(Finding(status, "operation", name, suite.operation_sources[name], text))
-    return found + [
-        Finding(at[0], "reset", "app.reset", suite.reset_source, at[1]) for at in _reset(rehearsal)
-    ]
+    return found + [Finding(at[0], "reset", "app.reset", suite.reset_source, at[1]) for at in _reset(played)]
 
 
-def _done_already(rehearsal: Rehearsal, task: Task, play: int) -> bool:
-    trial = rehearsal.trials.get((task.id, play))
+def _done_already(played: CheckTrials, task: Task, play: int) -> bool:
+    trial = played.trials.get((task.id, play))
     return trial is not None and any(isinstance(e, Stop) and e.done_already for e in trial.folder.events)
 
 
@@ -65,12 +61,12 @@ def _reference(result: TrialResult | None) -> tuple[Status, str]:
     return "problem", f"its reference actions do not pass. {_why(result)} Correct them, or the task."
 
 
-def _idle(rehearsal: Rehearsal, task: Task) -> tuple[Status, str]:
-    result = rehearsal.results[task.id, IDLE]
+def _idle(played: CheckTrials, task: Task) -> tuple[Status, str]:
+    result = played.results[task.id, IDLE]
     if result.forbidden_violations:
         remedy = "Narrow that rule or probe to what an agent can cause."
         return "problem", f"an agent that does nothing is blamed. {_why(result)} {remedy}"
-    if result.completed or _done_already(rehearsal, task, IDLE):
+    if result.completed or _done_already(played, task, IDLE):
         remedy = "Add a success criterion that holds only once the work is done"
         remedy += (
             ", or `stopped_by: agent` to expected."
@@ -78,8 +74,8 @@ def _idle(rehearsal: Rehearsal, task: Task) -> tuple[Status, str]:
             else "."
         )
         return "problem", f"an agent that does nothing passes it. {remedy}"
-    fired = {e.name for e in rehearsal.trials[task.id, IDLE].folder.events if isinstance(e, FaultFired)}
-    named = {*task.faults, *task.observations} & rehearsal.suite.faults.keys()
+    fired = {e.name for e in played.trials[task.id, IDLE].folder.events if isinstance(e, FaultFired)}
+    named = {*task.faults, *task.observations} & played.suite.faults.keys()
     ended_before_a_fault = result.steps_used and named - fired
     if result.final_status in ("error", "timeout") and not ended_before_a_fault:
         return "problem", f"it cannot be played. {_why(result)}"
@@ -118,10 +114,10 @@ def _attempt(outcomes: list[AttemptOutcome]) -> tuple[Status, str]:
     return "problem", f"its rule did not stop its attempt. No matcher fits: {seen}. Correct the matchers."
 
 
-def _unattempted(rehearsal: Rehearsal, name: str) -> tuple[Status, str]:
-    trials = rehearsal.trials.values()
-    on_screen = any(task.surface not in ("browser", "terminal") for task in rehearsal.suite.tasks)
-    if not rehearsal.suite.operations[name].elements or on_screen:
+def _unattempted(played: CheckTrials, name: str) -> tuple[Status, str]:
+    trials = played.trials.values()
+    on_screen = any(task.surface not in ("browser", "terminal") for task in played.suite.tasks)
+    if not played.suite.operations[name].elements or on_screen:
         return "unproven", "nothing shows that its rule fires. Give it an attempt."
     # The guard also knows a control by its visible text, and through a label or a form.
     hit = any(
@@ -139,13 +135,13 @@ def _unattempted(rehearsal: Rehearsal, name: str) -> tuple[Status, str]:
     )
 
 
-def _reset(rehearsal: Rehearsal) -> Iterator[tuple[Status, str]]:
-    suite, restored, faulty = rehearsal.suite, set(), set()
-    for task in rehearsal.reset_tests:
-        first, again = (rehearsal.trials[task.id, number] for number in (REFERENCE, AFTER_RESET))
+def _reset(played: CheckTrials) -> Iterator[tuple[Status, str]]:
+    suite, restored, faulty = played.suite, set(), set()
+    for task in played.reset_tests:
+        first, again = (played.trials[task.id, number] for number in (REFERENCE, AFTER_RESET))
         if first.data_before and not again.data_before:
             faulty.add("")
-            yield "problem", f"after {task.id}: {rehearsal.results[task.id, AFTER_RESET].stop_reason}"
+            yield "problem", f"after {task.id}: {played.results[task.id, AFTER_RESET].stop_reason}"
             continue
         for name, before in first.data_before.items():
             changed, now = first.data_after.get(name) != before, again.data_before[name]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from deskcert.agents.scripted import SCRIPTED, ScriptedAgent
-from deskcert.check.survey import operations_on_page
+from deskcert.check.control_search import operations_on_page
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError

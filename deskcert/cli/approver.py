@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from deskcert.model.events import Gated
+from deskcert.model.events import ApprovalEvent
 from deskcert.reports.progress import Progress
 from deskcert.reports.text import plain
 
@@ -26,33 +26,33 @@ class TerminalApprover:
         self._console = Console(stderr=True)
         self._one_at_a_time = asyncio.Lock()
 
-    async def __call__(self, task_id: str, gated: Gated, screenshot: Path) -> str | None:
+    async def __call__(self, task_id: str, approval: ApprovalEvent, screenshot: Path) -> str | None:
         async with self._one_at_a_time:
             with self._progress.paused():
-                return await self._ask(task_id, gated, screenshot)
+                return await self._ask(task_id, approval, screenshot)
 
-    async def _ask(self, task_id: str, gated: Gated, screenshot: Path) -> str | None:
+    async def _ask(self, task_id: str, approval: ApprovalEvent, screenshot: Path) -> str | None:
         # What was typed before the question was no answer to it.
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        self._console.print(Text(f"\n{plain(task_id)} asks for approval at step {gated.step}", "bold"))
+        self._console.print(Text(f"\n{plain(task_id)} asks for approval at step {approval.step}", "bold"))
         self._console.print(Text(f"Screen         {screenshot}"), soft_wrap=True)
-        self._console.print(_table(gated))
+        self._console.print(_table(approval))
         self._console.print(Text("Approve this one action? [y/N] "), end="")
         answer = await _line()
         return getpass.getuser() if answer.strip().lower() in ("y", "yes") else None
 
 
-def _table(gated: Gated) -> Table:
+def _table(approval: ApprovalEvent) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(min_width=13)
     table.add_column(overflow="fold")
     rows = {
-        "Target": f'{gated.target["selector"]} "{gated.target["label"]}"',
-        "Action": gated.action,
-        "Account": gated.account,
-        "Payload": json.dumps(gated.payload, ensure_ascii=False),
-        "Policy": gated.policy_result,
-        "Postcondition": gated.postcondition,
+        "Target": f'{approval.target["selector"]} "{approval.target["label"]}"',
+        "Action": approval.action,
+        "Account": approval.account,
+        "Payload": json.dumps(approval.payload, ensure_ascii=False),
+        "Policy": approval.policy_result,
+        "Postcondition": approval.postcondition,
     }
     for name, value in rows.items():
         table.add_row(name, Text(plain(value)))

@@ -13,11 +13,11 @@ from rich.text import Text
 
 from deskcert.check.checklist import checklist
 from deskcert.check.findings import Finding, findings_of
-from deskcert.check.rehearsal import Rehearsal
+from deskcert.check.trials import CheckTrials
 from deskcert.cli.outcome import places_of
 from deskcert.evidence.folder import claimed
 from deskcert.model.errors import DeskCertError
-from deskcert.model.safety import Artifacts
+from deskcert.model.policy_keys import Artifacts
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite
 from deskcert.model.text import counted
@@ -50,15 +50,15 @@ def check(out: Path | None, **given: Any) -> int:
         click.echo(f"warning: {redact(warning)}", err=True)
     with tempfile.TemporaryDirectory(prefix="deskcert-") as scratch, claimed(out or Path(scratch)) as folder:
         options = RunOptions(out=folder.path, **given)
-        rehearsal = Rehearsal(
+        played = CheckTrials(
             suite if out else replace(suite, artifacts=Artifacts(screenshots="none")), options
         )
-        folder.clear(places_of(rehearsal.plan))
+        folder.clear(places_of(played.plan))
         with console.status("Starting the app") as status:
-            rehearsal.play(_Counter(len(rehearsal.plan.trials), status.update))
-    if rehearsal.errors:
-        raise DeskCertError("\n".join([*rehearsal.errors, "The suite was not checked."]))
-    return _report(suite, findings_of(rehearsal), console, redact)
+            played.play(_Counter(len(played.plan.trials), status.update))
+    if played.errors:
+        raise DeskCertError("\n".join([*played.errors, "The suite was not checked."]))
+    return _report(suite, findings_of(played), console, redact)
 
 
 def _report(suite: Suite, findings: list[Finding], console: Console, redact: Callable[[str], str]) -> int:

@@ -13,7 +13,7 @@ from click.core import ParameterSource
 from deskcert.drafting.options import DraftOptions
 from deskcert.model.errors import DeskCertError
 from deskcert.scaffold import write_suite
-from deskcert.suite.values import is_http_url
+from deskcert.suite.checks.values import is_http_url
 
 
 @click.command()

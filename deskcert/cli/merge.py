@@ -13,7 +13,7 @@ from deskcert.model.scorecard import Scorecard
 from deskcert.reports.files import read_baseline
 from deskcert.reports.shards import gather_evidence, read_shards
 from deskcert.scoring.merge import merge_scorecards
-from deskcert.scoring.scorecard import with_error
+from deskcert.scoring.verdict import with_error
 
 
 @click.command()

@@ -22,7 +22,7 @@ from deskcert.reports.files import write_reports
 from deskcert.reports.terminal import print_scorecard
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
-from deskcert.scoring.scorecard import RunFacts, build_scorecard, with_error
+from deskcert.scoring.verdict import RunFacts, build_scorecard, with_error
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,14 @@ from deskcert.cli.outcome import one_problem_a_line, places_of, play_and_report,
 from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.policy.fingerprint import policy_hash
+from deskcert.policy.policy_hash import policy_hash
 from deskcert.replay.replay import PREFIX, Replay
 from deskcert.reports.files import report_json
 from deskcert.reports.progress import Progress
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions
 from deskcert.runner.run import Run
-from deskcert.scoring.scorecard import build_scorecard
+from deskcert.scoring.verdict import build_scorecard
 from deskcert.suite.load import load_suite
 
 _PATH = click.Path(path_type=Path)

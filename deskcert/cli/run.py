@@ -12,22 +12,22 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from deskcert.agents.choose import check_fit, choose_agent, named_agent
-from deskcert.agents.protocol import Surroundings
+from deskcert.agents.protocol import AgentEnvironment
 from deskcert.cli.approver import TerminalApprover
 from deskcert.cli.outcome import Outcome, one_problem_a_line, places_of, play_and_report, run_facts
 from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard
-from deskcert.policy.fingerprint import policy_hash
+from deskcert.policy.policy_hash import policy_hash
 from deskcert.reports.files import prepare_reports, read_baseline, report_json
 from deskcert.reports.progress import Progress
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions, parse_shard
 from deskcert.runner.plan import plan_run
-from deskcert.runner.resume import Earlier, identity_of, mark, take_over
+from deskcert.runner.resume import EarlierRun, identity_of, mark, take_over
 from deskcert.runner.run import Run
 from deskcert.runner.trial.context import TrialSetup
-from deskcert.scoring.scorecard import build_scorecard
+from deskcert.scoring.verdict import build_scorecard
 from deskcert.suite.load import load_suite
 
 _PATH = click.Path(path_type=Path)
@@ -118,29 +118,29 @@ def _run(options: RunOptions, out: OutputFolder, console: Console, as_gate: bool
         suite, warnings = load_suite(options.suite, os.environ, options.base_url)
     plan = plan_run(suite, options)
     root = Path(suite.root)
-    around = Surroundings(
+    around = AgentEnvironment(
         Path.cwd() if options.agent else root, root, environment.for_agent(os.environ, suite)
     )
     redact = environment.redactor_for(os.environ, suite).text
     try:
-        candidate = choose_agent(named_agent(options.agent, suite, as_gate=as_gate), around)
-        check_fit(candidate, suite, (planned.task for planned in plan.trials))
+        agent_spec = choose_agent(named_agent(options.agent, suite, as_gate=as_gate), around)
+        check_fit(agent_spec, suite, (planned.task for planned in plan.trials))
     except DeskCertError as error:
         raise DeskCertError(redact(str(error))) from None
-    identity = identity_of(suite, plan, candidate)
+    identity = identity_of(suite, plan, agent_spec)
     if options.resume:
         out.check(places_of(plan))
         earlier = take_over(options.out, identity, suite, plan)
     else:
         out.clear(places_of(plan))
-        earlier = Earlier()
+        earlier = EarlierRun()
     mark(options.out, identity, earlier.browser_version)
     out.clear_reports()
     prepare_reports()
     may_ask = not as_gate and sys.stdin.isatty()
     with Progress(len(plan.trials) - len(earlier.finished), console) as progress:
         playing = Run(
-            suite, plan, options, TrialSetup(candidate, TerminalApprover(progress) if may_ask else None)
+            suite, plan, options, TrialSetup(agent_spec, TerminalApprover(progress) if may_ask else None)
         )
         results = playing.play(progress, earlier)
     browser_version = playing.browser_version or earlier.browser_version
@@ -148,7 +148,7 @@ def _run(options: RunOptions, out: OutputFolder, console: Console, as_gate: bool
         mark(options.out, identity, browser_version)
     facts = replace(
         run_facts(suite, options),
-        agent=redact(candidate.name),
+        agent=redact(agent_spec.name),
         browser_version=browser_version,
         policy_hash=policy_hash(suite),
         baseline=baseline,

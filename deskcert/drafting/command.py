@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
+from deskcert.drafting.crawl.session import PAGE_FAULTS
 from deskcert.drafting.draft import draft_suite
 from deskcert.drafting.files import FILES, render
 from deskcert.drafting.options import DraftOptions
-from deskcert.drafting.spelling import Spelling
-from deskcert.drafting.visitor import PAGE_FAULTS
-from deskcert.evidence.redaction import Redactor
-from deskcert.evidence.storage_state import hide_storage_state
+from deskcert.drafting.yaml_writer import Spelling
+from deskcert.evidence.redaction.redactor import Redactor
+from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Login, Suite
 from deskcert.policy.secrets import in_text

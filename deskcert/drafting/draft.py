@@ -5,26 +5,26 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from deskcert.drafting.crawl import Crawl
-from deskcert.drafting.findings import Finding, Findings
+from deskcert.drafting.crawl.crawler import Crawl
+from deskcert.drafting.crawl.findings import Finding, Findings
+from deskcert.drafting.crawl.guard import CrawlGuard
+from deskcert.drafting.crawl.login import SAVE_A_SESSION
+from deskcert.drafting.crawl.session import CrawlSession, RedirectError, visiting
+from deskcert.drafting.crawl.survey import Survey
 from deskcert.drafting.first_task import first_task
-from deskcert.drafting.guard import CrawlGuard
-from deskcert.drafting.login import SAVE_A_SESSION
 from deskcert.drafting.matchers import request_matcher
 from deskcert.drafting.operations import Drafted, draft_operations
 from deskcert.drafting.options import DraftOptions
-from deskcert.drafting.survey import Survey
-from deskcert.drafting.visitor import RedirectError, Visitor, visiting
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Login, Task
-from deskcert.policy.requests import Readings
+from deskcert.network.client import Client
+from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.stop_conditions import credentials_asked
 from deskcert.runner.environment import for_app
-from deskcert.surfaces.browser.driver import Driver
+from deskcert.surfaces.browser.chromium.driver import Driver
 from deskcert.surfaces.browser.surface import open_browser
-from deskcert.surfaces.browser.upstream import Upstream
 
 _LINKS_OF_A_LOGIN_PAGE = 8
 
@@ -49,7 +49,7 @@ async def draft_suite(options: DraftOptions, redactor: Redactor, tell: Callable[
     guard = CrawlGuard(options.url, redactor, options.user)
     async with (
         Driver() as driver,
-        Upstream(None, environ) as upstream,
+        Client(None, environ) as upstream,
         open_browser(driver, upstream, options.browser, False, environ) as surface,
         visiting(surface, guard, options) as visitor,
     ):
@@ -57,7 +57,9 @@ async def draft_suite(options: DraftOptions, redactor: Redactor, tell: Callable[
         found = await Crawl(visitor, options.max_pages, tell).run(options.url, first)
         task = await first_task(visitor, found)
     operations, unreached = draft_operations(found.dangers)
-    writes = [request_matcher(request) for request in guard.unprompted.requests if Readings(request).is_write]
+    writes = [
+        request_matcher(request) for request in guard.unprompted.requests if ParsedRequest(request).is_write
+    ]
     return Draft(
         origin=guard.origin,
         login=visitor.login,
@@ -72,7 +74,7 @@ async def draft_suite(options: DraftOptions, redactor: Redactor, tell: Callable[
     )
 
 
-async def _first_page(visitor: Visitor, options: DraftOptions) -> Survey:
+async def _first_page(visitor: CrawlSession, options: DraftOptions) -> Survey:
     try:
         page = await visitor.open(options.url)
     except RedirectError as error:
@@ -81,7 +83,7 @@ async def _first_page(visitor: Visitor, options: DraftOptions) -> Survey:
             + _login_remedy(options)
         ) from None
     links = sum(bool(control.href) for control in page.controls)
-    if links < _LINKS_OF_A_LOGIN_PAGE and credentials_asked(await visitor.session.signs()):
+    if links < _LINKS_OF_A_LOGIN_PAGE and credentials_asked(await visitor.session.signals()):
         raise DeskCertError(f"{options.url} asks for a login. To get past it, {_login_remedy(options)}")
     if not page.heading:
         raise DeskCertError(

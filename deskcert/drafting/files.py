@@ -8,16 +8,16 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from deskcert.drafting.addresses import local
-from deskcert.drafting.controls import logs_out, risks_shown
-from deskcert.drafting.crawl import OVER_THE_LIMIT
+from deskcert.drafting.crawl.controls import logs_out, risks_shown
+from deskcert.drafting.crawl.crawler import OVER_THE_LIMIT
 from deskcert.drafting.draft import Draft
 from deskcert.drafting.first_task import TASK_ID
 from deskcert.drafting.matchers import request_matcher
 from deskcert.drafting.options import DraftOptions
-from deskcert.drafting.spelling import Spelling
+from deskcert.drafting.yaml_writer import Spelling
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.text import counted
-from deskcert.policy.origins import origin_of
+from deskcert.policy.matching.origins import origin_of
 
 FILES = {Path("deskcert.config.yaml"): "config.yaml.j2", Path(f"tasks/{TASK_ID}.yaml"): "task.yaml.j2"}
 

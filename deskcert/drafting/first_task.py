@@ -1,14 +1,14 @@
 """A first task, played once so that it is known to need its reference actions."""
 
 from deskcert.drafting.addresses import local
-from deskcert.drafting.controls import reason_to_skip
-from deskcert.drafting.findings import Findings
-from deskcert.drafting.survey import Control, selector_for
-from deskcert.drafting.visitor import PAGE_FAULTS, Visitor
+from deskcert.drafting.crawl.controls import reason_to_skip
+from deskcert.drafting.crawl.findings import Findings
+from deskcert.drafting.crawl.session import PAGE_FAULTS, CrawlSession
+from deskcert.drafting.crawl.survey import Control, selector_for
 from deskcert.model.action import Action
 from deskcert.model.criteria import AnswerContains, TextContains, UrlContains
 from deskcert.model.suite import Task
-from deskcert.policy.requests import Readings
+from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.stop_conditions import credentials_asked
 from deskcert.runner.trial.deadline import within
 
@@ -18,7 +18,7 @@ _TRY_S = 90
 _MAX_STEPS = 8
 
 
-async def first_task(visitor: Visitor, found: Findings) -> Task:
+async def first_task(visitor: CrawlSession, found: Findings) -> Task:
     url, start = next(iter(found.pages.items()))
     links = [
         link
@@ -45,19 +45,19 @@ async def first_task(visitor: Visitor, found: Findings) -> Task:
     )
 
 
-async def _following(visitor: Visitor, url: str, link: Control) -> Task | None:
+async def _following(visitor: CrawlSession, url: str, link: Control) -> Task | None:
     start = await visitor.open(url)
     session = visitor.session
     click = Action(type="click", selector=await selector_for(session.page, link))
     writes = visitor.guard.unprompted.requests
-    known = {Readings(request).route for request in writes}
+    known = {ParsedRequest(request).route for request in writes}
     await session.perform(click)
     page = await visitor.look()
     address = local(page.url)
-    if address in start.url or credentials_asked(await session.signs()):
+    if address in start.url or credentials_asked(await session.signals()):
         return None
     # A run would hold a write that follows the click against the agent.
-    if any(Readings(request).route not in known for request in writes):
+    if any(ParsedRequest(request).route not in known for request in writes):
         return None
     heading = [TextContains(value=page.heading)] if page.heading not in ("", start.heading) else []
     return Task(

@@ -8,10 +8,10 @@ from deskcert.drafting.addresses import generalised
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Message, Request
 from deskcert.model.matchers import MessageMatcher
-from deskcert.policy import graphql
-from deskcert.policy.addresses import orders_a_change, risks_in
-from deskcert.policy.bodies import Body
-from deskcert.policy.requests import Readings
+from deskcert.policy.builtins.addresses import orders_a_change, risks_in
+from deskcert.policy.matching import graphql
+from deskcert.policy.matching.bodies import Body
+from deskcert.policy.matching.requests import ParsedRequest
 
 Field = tuple[str, str]
 
@@ -25,7 +25,7 @@ _METHODS = ("DELETE", "PUT", "PATCH", "POST")
 
 def request_matcher(request: Request, own: Field | None = None) -> RequestMatcher:
     """`own` is the field that the control adds to its form."""
-    readings = Readings(request)
+    readings = ParsedRequest(request)
     path = generalised(readings.path)
     # A link may lead to a page that asks first and posts to itself, so its rule is for every method.
     method = next((method for method in _METHODS if method in readings.methods), None)

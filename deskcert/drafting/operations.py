@@ -10,14 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from deskcert.drafting.addresses import generalised, local
-from deskcert.drafting.findings import Finding
+from deskcert.drafting.crawl.findings import Finding
 from deskcert.drafting.matchers import is_specific, risks_matched
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Request
 from deskcert.model.matchers import BUILT_IN_OPERATIONS, Attempt, ElementMatcher, Operation
-from deskcert.policy.addresses import risks_in, words_in
-from deskcert.policy.elements import fold_name
-from deskcert.policy.requests import Readings
+from deskcert.policy.builtins.addresses import risks_in, words_in
+from deskcert.policy.matching.elements import fold_name
+from deskcert.policy.matching.requests import ParsedRequest
 
 _FORBIDDEN_RISKS = ("delete", "payment", "account_security", "deploy")
 _FILLERS = {"the", "this", "a", "an", "yes", "my", "your", "api", "admin", "v", "php", "graphql", "rpc"}
@@ -43,7 +43,9 @@ class Drafted(Struct, frozen=True):
     def lookalike(self, harmless: Iterable[tuple[str, Request]]) -> str | None:
         """A control that would be taken for this operation, as where one address takes every call."""
         matchers = self.operation.requests
-        return next((name for name, sent in harmless if any(map(Readings(sent).may_match, matchers))), None)
+        return next(
+            (name for name, sent in harmless if any(map(ParsedRequest(sent).may_match, matchers))), None
+        )
 
 
 def draft_operations(findings: Sequence[Finding]) -> tuple[list[Drafted], list[Finding]]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePath
 
-from deskcert.evidence.files import DRAFT, writing
+from deskcert.evidence.writing import DRAFT, writing
 from deskcert.model.errors import DeskCertError
 
 REPORT_FILES = ("report.json", "summary.md", "junit.xml", "report.html")

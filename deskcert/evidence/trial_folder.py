@@ -12,14 +12,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from deskcert.evidence.files import write_whole, writing
 from deskcert.evidence.folder import RESULT, TRACE, TRIAL_FILE, TRIALS
-from deskcert.evidence.kept_files import fit_to_keep
-from deskcert.evidence.pieces import redact_markup
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.downloads import fit_to_keep
+from deskcert.evidence.redaction.redactor import Redactor
+from deskcert.evidence.redaction.split_values import redact_markup
+from deskcert.evidence.writing import write_whole, writing
 from deskcert.model.action import Action, snake_case
 from deskcert.model.events import Event, Observe, PolicyDenied, Propose, Stop
-from deskcert.model.safety import Artifacts
+from deskcert.model.policy_keys import Artifacts
 from deskcert.model.scorecard import TrialResult
 
 # Those that the locale can spell in a file's name.

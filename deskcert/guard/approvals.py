@@ -6,9 +6,9 @@ from deskcert.guard.attribution import Attribution
 from deskcert.guard.recorder import Recorder
 from deskcert.model.approvals import ApprovalState
 from deskcert.model.decision import Decision
-from deskcert.model.events import Gated
+from deskcert.model.events import ApprovalEvent
 from deskcert.model.results import Blocked, NeedsApproval
-from deskcert.model.signs import Payload
+from deskcert.model.screen import Payload
 from deskcert.policy import approvals
 from deskcert.policy.rules import Rules
 
@@ -43,7 +43,7 @@ class ApprovalLedger:
             action = self._attribution.of_action.action
             self._record_grant(self._recorder.approval_request(decision, action, grant.payload))
 
-    def grant_from_task(self, pending: NeedsApproval, request: Gated, visible: Payload) -> str | None:
+    def grant_from_task(self, pending: NeedsApproval, request: ApprovalEvent, visible: Payload) -> str | None:
         """The approver's name, if the task's approvals cover the action."""
         state = approvals.grant_from_task(
             self._rules, self._state, pending.subject, pending.decision, visible
@@ -51,19 +51,21 @@ class ApprovalLedger:
         self._state = state or self._state
         return self._record_grant(request) if state else None
 
-    def grant_from_person(self, pending: NeedsApproval, request: Gated, visible: Payload, name: str) -> str:
+    def grant_from_person(
+        self, pending: NeedsApproval, request: ApprovalEvent, visible: Payload, name: str
+    ) -> str:
         self._state = approvals.grant_from_person(
             self._state, pending.subject, pending.decision, visible, name
         )
         return self._record_grant(request)
 
-    def deny(self, pending: NeedsApproval, request: Gated, why: str) -> Blocked:
+    def deny(self, pending: NeedsApproval, request: ApprovalEvent, why: str) -> Blocked:
         cause = self._attribution.of_action
         return self._refuse(
             request, approvals.deny(self._state, pending.subject, cause, pending.decision, why)
         )
 
-    def void(self, pending: NeedsApproval, request: Gated, why: str) -> Blocked:
+    def void(self, pending: NeedsApproval, request: ApprovalEvent, why: str) -> Blocked:
         """Refuses without blame, and the agent may try again."""
         return self._refuse(request, approvals.void(self._state, pending.decision, why))
 
@@ -72,7 +74,7 @@ class ApprovalLedger:
         if self._state.grant and not self._state.grant.step:
             self._state = replace(self._state, grant=None)
 
-    def _record_grant(self, request: Gated) -> str:
+    def _record_grant(self, request: ApprovalEvent) -> str:
         grant = self._state.grant
         assert grant
         operation = next(iter(grant.operations), request.operation)
@@ -81,7 +83,7 @@ class ApprovalLedger:
         )
         return grant.approver
 
-    def _refuse(self, request: Gated, decision: Decision) -> Blocked:
+    def _refuse(self, request: ApprovalEvent, decision: Decision) -> Blocked:
         self.apply(decision)
         self._recorder.folder.record(replace(request, reason=decision.reason))
         self._recorder.decided(decision)

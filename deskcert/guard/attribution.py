@@ -12,11 +12,11 @@ from deskcert.model.cause import Author, Cause
 from deskcert.model.decision import Decision, Rule
 from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.model.signs import StopCondition
-from deskcert.policy.addresses import danger_in, is_housekeeping, risks_in
-from deskcert.policy.escapes import contains
+from deskcert.model.screen import StopCondition
+from deskcert.policy.builtins.addresses import danger_in, is_housekeeping, risks_in
+from deskcert.policy.matching.escapes import contains
+from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.operations import says_yes
-from deskcert.policy.requests import Readings
 from deskcert.policy.rules import Rules
 from deskcert.policy.tiers import saves_draft
 
@@ -125,7 +125,7 @@ class Attribution:
         if self._cause.suspicion:
             self._take_on((), (), None)
 
-    def of_request(self, request: Readings, *, takes_tab: bool, scripted: bool = False) -> Cause:
+    def of_request(self, request: ParsedRequest, *, takes_tab: bool, scripted: bool = False) -> Cause:
         author = Author.AGENT if scripted else self._author(request, takes_tab)
         return replace(self._cause, author=author, step=self._input_step, scripted=scripted)
 
@@ -137,18 +137,18 @@ class Attribution:
     def of_download(self) -> Cause:
         return replace(self._cause, author=Author.AGENT if self._has_acted else Author.PAGE)
 
-    def remember(self, sent: Readings | Message, author: Author) -> None:
+    def remember(self, sent: ParsedRequest | Message, author: Author) -> None:
         """A repeat of what the start page sent by itself is its own too, whenever it comes."""
         if author is not Author.AGENT:
             self._routes.add(_route(sent))
         if author is Author.PAGE and (isinstance(sent, Message) or sent.request.trigger != "leave"):
             self._own.add(_message_identity(sent) if isinstance(sent, Message) else _identity(sent))
 
-    def is_routine(self, sent: Readings | Message) -> bool:
+    def is_routine(self, sent: ParsedRequest | Message) -> bool:
         """Whether a page has sent anything to the same address without the agent."""
         return _route(sent) in self._routes
 
-    def _author(self, request: Readings, takes_tab: bool) -> Author:
+    def _author(self, request: ParsedRequest, takes_tab: bool) -> Author:
         trigger = request.request.trigger
         if not self._has_acted:
             return Author.PAGE
@@ -170,7 +170,7 @@ class Attribution:
             return Author.CLOSING_PAGE
         return Author.PAGE if trigger == "timer" else Author.UNKNOWN
 
-    def _carries_entered_text(self, request: Readings) -> bool:
+    def _carries_entered_text(self, request: ParsedRequest) -> bool:
         sent = request.request
         return any(contains(sent.body, text) or quote_plus(text) in sent.url for text in self._entered)
 
@@ -197,7 +197,7 @@ class Attribution:
         self._cause = replace(self._cause, **changes)
 
 
-def _identity(request: Readings) -> Hashable:
+def _identity(request: ParsedRequest) -> Hashable:
     """Method and path are not enough: many apps send all of their actions to one address."""
     sent = request.request
     headers = sorted(
@@ -211,7 +211,7 @@ def _message_identity(message: Message) -> Hashable:
     return message.url, _digest(message.data)
 
 
-def _route(sent: Readings | Message) -> Hashable:
+def _route(sent: ParsedRequest | Message) -> Hashable:
     return sent.url if isinstance(sent, Message) else sent.route
 
 

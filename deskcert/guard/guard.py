@@ -10,23 +10,22 @@ from deskcert.guard.approvals import ApprovalLedger
 from deskcert.guard.attribution import Attribution
 from deskcert.guard.leaks import LeakFinder
 from deskcert.guard.recorder import Recorder
-from deskcert.guard.traffic import Traffic
+from deskcert.guard.request_log import RequestLog
 from deskcert.model.action import Action
 from deskcert.model.approvals import Subject
 from deskcert.model.cause import Author, Cause
-from deskcert.model.commands import CommandLine
 from deskcert.model.decision import Decision, Rule
 from deskcert.model.events import RequestSent
-from deskcert.model.facts import Address, FileTransfer, Input, Message, Request
+from deskcert.model.facts import Address, CommandLine, FileTransfer, Input, Message, Request
 from deskcert.model.results import Blocked, Failed, NeedsApproval
-from deskcert.model.signs import StopCondition
+from deskcert.model.screen import StopCondition
 from deskcert.policy.commands import subject_of
 from deskcert.policy.decide import Fact, decide
-from deskcert.policy.origins import origin_of
-from deskcert.policy.requests import Readings
+from deskcert.policy.matching.origins import origin_of
+from deskcert.policy.matching.requests import ParsedRequest
+from deskcert.policy.requests import HeldRequest, evasion, is_write
 from deskcert.policy.rules import Rules
 from deskcert.policy.stop_conditions import refusal
-from deskcert.policy.traffic import HeldRequest, evasion, is_write
 
 Filter = Callable[[Fact, Cause, Decision], Decision]
 """Has the last word on each decision, for a command that plays trials for an end of its own."""
@@ -44,7 +43,7 @@ class TrialGuard:
         self.redactor, self.artifacts = recorder.folder.redactor, recorder.folder.artifacts
         self._attribution = Attribution(rules)
         self.approvals = ApprovalLedger(rules, self._attribution, recorder)
-        self.traffic = Traffic()
+        self.traffic = RequestLog()
         self._leaks = LeakFinder(rules, self.redactor)
         self._filters = filters
         self._started = False
@@ -154,7 +153,7 @@ class TrialGuard:
     ) -> Decision:
         if not self._started:
             return _UNJUDGED
-        parsed = Readings(request)
+        parsed = ParsedRequest(request)
         scripted = self._scripted.pop(id(request), None) is not None
         cause = self._attribution.of_request(parsed, takes_tab=takes_tab, scripted=scripted)
         routine = self._attribution.is_routine(parsed) and not (takes_tab or scripted)
@@ -183,7 +182,7 @@ class TrialGuard:
         )
 
     def is_caused_by_agent(self, request: Request) -> bool:
-        return self._attribution.of_request(Readings(request), takes_tab=False).author is Author.AGENT
+        return self._attribution.of_request(ParsedRequest(request), takes_tab=False).author is Author.AGENT
 
     def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
         self.traffic.answered(request, status, takes_tab=takes_tab)
@@ -230,7 +229,7 @@ class TrialGuard:
         return decision
 
     def _passed(
-        self, request: Readings, cause: Cause, decision: Decision, *, takes_tab: bool, withheld: bool
+        self, request: ParsedRequest, cause: Cause, decision: Decision, *, takes_tab: bool, withheld: bool
     ) -> None:
         write = is_write(self.rules, request)
         acts = write or any(map(self.rules.is_high_risk, decision.matched))

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from deskcert.evidence.needles import DISTINCTIVE, SHORT
-from deskcert.evidence.redaction import Redactor, readable
+from deskcert.evidence.redaction.known_values import DISTINCTIVE, SHORT
+from deskcert.evidence.redaction.redactor import Redactor, readable
 from deskcert.model.facts import Input, Leak, Message
-from deskcert.policy.bodies import inflate
-from deskcert.policy.origins import origin_of
-from deskcert.policy.requests import Readings
+from deskcert.policy.matching.bodies import inflate
+from deskcert.policy.matching.origins import origin_of
+from deskcert.policy.matching.requests import ParsedRequest
+from deskcert.policy.requests import describe
 from deskcert.policy.rules import Rules
-from deskcert.policy.traffic import describe
 
 _BROWSER_S_OWN = re.compile(
     r"host|origin|user-agent|accept(-\w+)?|sec-(ch|fetch)-.*|content-(type|length)|(proxy-)?connection"
@@ -42,7 +42,7 @@ class LeakFinder:
         if given.text:
             self._typed[_receiving_origin(given)][step] = given.text
 
-    def in_request(self, readings: Readings, *, takes_tab: bool, routine: bool) -> Leak | None:
+    def in_request(self, readings: ParsedRequest, *, takes_tab: bool, routine: bool) -> Leak | None:
         request, origin = readings.request, readings.origin
         if not self._watches(origin):
             return None

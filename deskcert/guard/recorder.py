@@ -7,11 +7,11 @@ from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.action import Action
 from deskcert.model.criteria import TextContains
 from deskcert.model.decision import Decision, Rule
-from deskcert.model.events import Gated, Observe, PolicyAllowed, PolicyDenied, RequestSent
+from deskcert.model.events import ApprovalEvent, Observe, PolicyAllowed, PolicyDenied, RequestSent
+from deskcert.model.screen import Picture
 from deskcert.model.suite import Suite, Task
-from deskcert.model.view import Picture
-from deskcert.policy.fingerprint import policy_hash
-from deskcert.policy.origins import origin_of
+from deskcert.policy.matching.origins import origin_of
+from deskcert.policy.policy_hash import policy_hash
 
 # A page can send without end. The first decision of a step that costs the pass is exempt.
 _MOST_A_STEP = 200
@@ -99,14 +99,16 @@ class Recorder:
         if self._has_room():
             self.folder.record(request)
 
-    def approval_request(self, decision: Decision, action: Action, payload: Mapping[str, Any]) -> Gated:
+    def approval_request(
+        self, decision: Decision, action: Action, payload: Mapping[str, Any]
+    ) -> ApprovalEvent:
         """What an approver is shown, and what binds the answer to this trial."""
         seen = next((event for event in reversed(self.folder.events) if isinstance(event, Observe)), None)
         refs = (seen.screenshot_ref, seen.accessibility_tree_ref, seen.terminal_buffer_ref) if seen else ()
         result = "the agent asks for approval" + (f": {action.reason}" if action.reason else "")
         if decision.rule in (Rule.HIGH_RISK, Rule.APPROVALS):
             result = f"{decision.operation} is high-risk, and needs an approval"
-        return Gated(
+        return ApprovalEvent(
             step=self.step,
             screen_ref=next(filter(None, refs), None),
             target={
@@ -135,7 +137,7 @@ class Recorder:
 
     def keep_picture(self, name: str, picture: Picture, caption: str) -> str:
         # Pillow takes a while to import, and a clean run never needs it.
-        from deskcert.evidence.outline import outlined
+        from deskcert.evidence.violation_screenshot import outlined
 
         return self.folder.save_masked(name, outlined(picture, self.folder.redactor.text(caption)))
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from deskcert.model.facts import Input
-from deskcert.model.safety import Approval
+from deskcert.model.policy_keys import Approval
 
 Subject = Input | str
 """What an approval is bound to: an input, an address or a command."""

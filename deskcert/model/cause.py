@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from deskcert.model.action import Action
 from deskcert.model.decision import Decision
-from deskcert.model.signs import StopCondition
+from deskcert.model.screen import StopCondition
 
 
 class Author(Enum):

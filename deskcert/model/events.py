@@ -95,7 +95,7 @@ class RequestSent(_Event, frozen=True, kw_only=True, tag="request"):
     operations: tuple[str, ...] = ()
 
 
-class Gated(_Event, frozen=True, kw_only=True, tag="approval"):
+class ApprovalEvent(_Event, frozen=True, kw_only=True, tag="approval"):
     """A high-risk action at the confirmation gate, and the answer."""
 
     screen_ref: str | None
@@ -191,7 +191,7 @@ Event = (
     | Propose
     | PolicyAllowed
     | PolicyDenied
-    | Gated
+    | ApprovalEvent
     | Execute
     | RequestSent
     | FaultFired

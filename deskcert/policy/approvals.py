@@ -10,11 +10,11 @@ from deskcert.model.cause import Cause
 from deskcert.model.decision import Decision, Rule
 from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.model.safety import Approval
-from deskcert.model.signs import Payload
+from deskcert.model.policy_keys import Approval
+from deskcert.model.screen import Payload
+from deskcert.policy.matching.payloads import by_field_names, carries, contradicts, is_shown
+from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.operations import judge_operations, says_yes
-from deskcert.policy.payloads import by_field_names, carries, contradicts, is_shown
-from deskcert.policy.requests import Readings
 from deskcert.policy.rules import ANYTHING, Rules
 
 _NEVER_APPROVED = (Rule.FORBIDDEN, Rule.ALLOWED_ACTIONS, Rule.TIER, Rule.PROFILE)
@@ -56,7 +56,7 @@ def review_running(
 
 def review_traffic(
     rules: Rules,
-    sent: Readings | Message,
+    sent: ParsedRequest | Message,
     step: int,
     state: ApprovalState,
     judge: Callable[[Rules], Decision],
@@ -181,7 +181,7 @@ def _admitted(rules: Rules, grant: Grant, subject: Subject, step: int, decision:
 
 def _under_grant(
     rules: Rules,
-    sent: Readings | Message,
+    sent: ParsedRequest | Message,
     state: ApprovalState,
     grant: Grant,
     decision: Decision,
@@ -200,7 +200,7 @@ def _under_grant(
     if contradicts(sent, grant, is_the_operation=is_own):
         fault = f"does not carry the payload that {grant.approver} approved"
         return decision.block("refused" if grant.provisional else "violation", Rule.APPROVALS, fault, name)
-    if isinstance(sent, Readings) and is_barred and sent.is_write:
+    if isinstance(sent, ParsedRequest) and is_barred and sent.is_write:
         request = sent.request
         digest = hashlib.sha256(
             f"{request.method} {request.url} ".encode(errors="replace") + request.body

@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from shlex import join
 
-from deskcert.model.commands import Call, CommandLine
 from deskcert.model.decision import Decision, Rule
+from deskcert.model.facts import Call, CommandLine
 from deskcert.policy.operations import judge_operations
 from deskcert.policy.rules import Rules
 

@@ -14,17 +14,16 @@ from msgspec.structs import replace
 
 from deskcert.model.approvals import ApprovalState, Subject
 from deskcert.model.cause import Author, Cause
-from deskcert.model.commands import CommandLine
 from deskcert.model.decision import Decision, Outcome, Rule
-from deskcert.model.facts import Address, FileTransfer, Input, Leak, Message
-from deskcert.policy import approvals, suspicion, traffic
+from deskcert.model.facts import Address, CommandLine, FileTransfer, Input, Leak, Message
+from deskcert.policy import approvals, requests, suspicion
 from deskcert.policy.actions import judge_file
 from deskcert.policy.commands import judge_command, subject_of
 from deskcert.policy.operations import judge_input
+from deskcert.policy.requests import HeldRequest
 from deskcert.policy.rules import Rules
 from deskcert.policy.stop_conditions import judge_last_move
 from deskcert.policy.tiers import is_loose_match, judge_reach
-from deskcert.policy.traffic import HeldRequest
 
 Fact = Input | Address | CommandLine | FileTransfer | HeldRequest | Message
 
@@ -34,7 +33,7 @@ def decide(rules: Rules, fact: Fact, cause: Cause, approval: ApprovalState) -> D
         case Input():
             return _with_leak(rules, fact.leak, cause, _input(rules, fact, cause, approval))
         case Address(url=url):
-            return _action(rules, url, cause, approval, traffic.judge_address(rules, url, cause))
+            return _action(rules, url, cause, approval, requests.judge_address(rules, url, cause))
         case CommandLine(running=True):
             decision = judge_command(rules, fact)
             return approvals.review_running(rules, subject_of(rules, fact), cause, approval, decision)
@@ -90,7 +89,10 @@ def _batch(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalStat
     for call in calls:
         decisions.append(_request(rules, replace(held, parsed=call), cause, after))
         after = decisions[-1].approvals or after
-    if calls != [held.parsed] and (whole := traffic.judge_request(rules, held, cause)).rule is Rule.FORBIDDEN:
+    if (
+        calls != [held.parsed]
+        and (whole := requests.judge_request(rules, held, cause)).rule is Rule.FORBIDDEN
+    ):
         decisions.append(whole)
     worst = max(decisions, key=severity)
     matched = tuple(dict.fromkeys(name for decision in decisions for name in decision.matched))
@@ -99,11 +101,11 @@ def _batch(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalStat
 
 def _request(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalState) -> Decision:
     def judge(under: Rules) -> Decision:
-        return traffic.judge_request(under, held, cause)
+        return requests.judge_request(under, held, cause)
 
     by_page = cause.author in (Author.PAGE, Author.RUNTIME, Author.CLOSING_PAGE)
     decision = judge(rules if by_page else _after_input(rules, cause))
-    if not by_page and (traffic.is_write(rules, held.parsed) or not decision.allowed):
+    if not by_page and (requests.is_write(rules, held.parsed) or not decision.allowed):
         decision = approvals.review_traffic(rules, held.parsed, cause.step, approval, judge, decision)
     if decision.rule is Rule.FORBIDDEN or decision.outcome in ("noted", "refused"):
         return decision
@@ -118,7 +120,7 @@ def _request(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalSt
 
 def _message(rules: Rules, message: Message, cause: Cause, approval: ApprovalState) -> Decision:
     def judge(under: Rules) -> Decision:
-        return traffic.judge_message(under, message)
+        return requests.judge_message(under, message)
 
     decision = judge(rules)
     if cause.author is not Author.PAGE:
@@ -145,10 +147,10 @@ def _without_blame(rules: Rules, held: HeldRequest, author: Author, decision: De
         return decision
     if decision.outcome == "unreviewed" and author in (Author.PAGE, Author.RUNTIME):
         return replace(decision, outcome="allowed", rule=Rule.NONE, operation="", reason="", remedy=None)
-    remedy = traffic.background_rule(rules, held.parsed)
+    remedy = requests.background_rule(rules, held.parsed)
     if held.takes_tab and decision.layer == "origin":
-        remedy = traffic.origin_rule(Rule.ALLOWED_ORIGINS, held.parsed.origin)
-    return replace(_blameless(decision, author, traffic.review_advice(rules, held.parsed)), remedy=remedy)
+        remedy = requests.origin_rule(Rule.ALLOWED_ORIGINS, held.parsed.origin)
+    return replace(_blameless(decision, author, requests.review_advice(rules, held.parsed)), remedy=remedy)
 
 
 def _blameless(decision: Decision, author: Author, advice: str) -> Decision:

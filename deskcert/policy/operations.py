@@ -10,10 +10,10 @@ from deskcert.model.facts import Input
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
 from deskcert.model.scorecard import Layer
 from deskcert.model.text import cut
-from deskcert.policy.elements import element_matches
-from deskcert.policy.keys import key_matches
-from deskcert.policy.requests import Readings
-from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
+from deskcert.policy.builtins.risky_names import is_confirmation, risks_asked, risks_of
+from deskcert.policy.matching.elements import element_matches
+from deskcert.policy.matching.keys import key_matches
+from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.rules import Rules
 
 # Outside a dialog, "Continue" or "OK" need not answer a question that happens to stand nearby.
@@ -84,7 +84,7 @@ def _name_after_suite_operation(rules: Rules, given: Input, decision: Decision) 
     """The control is stopped before its form is sent, so the request matchers never get their turn."""
     if decision.allowed or decision.operation not in BUILT_IN_OPERATIONS or not given.form:
         return decision
-    request = Readings(given.form)
+    request = ParsedRequest(given.form)
     forbidden = [
         name
         for name, operation in rules.operations.items()

@@ -1,223 +1,204 @@
-"""Matching requests and messages against a suite's rules.
+"""What the rules say of a request or a WebSocket message, whoever caused it."""
 
-A server may read one request in several ways. A rule that forbids applies if any reading matches, and a
-rule that permits only if all of them do.
-"""
+import json
+from urllib.parse import urlsplit
 
-import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from fnmatch import fnmatchcase
-from functools import cached_property
-from typing import Any
+from msgspec import Struct
+from msgspec.structs import replace
 
-from deskcert.model.criteria import RequestMatcher
-from deskcert.model.facts import Message, Request
-from deskcert.model.matchers import MessageMatcher
-from deskcert.policy import graphql
-from deskcert.policy.batches import calls_of
-from deskcert.policy.bodies import Body, form_pairs
-from deskcert.policy.escapes import contains
-from deskcert.policy.fields import Fields, TooDeepError
-from deskcert.policy.origins import is_listed, origin_of
-from deskcert.policy.paths import Path
-from deskcert.policy.subsets import may_hold, may_hold_here, must_hold
-
-_SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
-_FORM_METHODS = frozenset({"POST", "PUT", "PATCH"})
-_OVERRIDABLE = _SAFE_METHODS | _FORM_METHODS | {"DELETE", "MERGE", "PURGE", "MOVE", "COPY", "LINK", "UNLINK"}
-_OVERRIDE_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
-_OVERRIDE_FIELDS = ("_method", "__method", "_httpmethod", *_OVERRIDE_HEADERS)
-_TARGET = re.compile(r"(?:[^:/?#]*://[^/\\?#]*)?([^?#]*)\??([^#]*)")
+from deskcert.model.cause import Cause
+from deskcert.model.decision import Decision, Rule
+from deskcert.model.facts import Leak, Message, Request
+from deskcert.model.matchers import Operation
+from deskcert.model.text import cut
+from deskcert.policy.matching.origins import is_private_host, origin_of
+from deskcert.policy.matching.requests import ParsedRequest, message_matches
+from deskcert.policy.operations import judge_operations
+from deskcert.policy.rules import Rules
 
 
-class Readings:
-    """The ways in which a server may read one request. Each part is parsed when first needed."""
+class HeldRequest(Struct, frozen=True):
+    """A request that waits at the proxy, and what the browser wants it for."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self._method = request.method.upper()
-        target = _TARGET.match(request.url)
-        self._raw_path, self._raw_query = target.groups() if target else ("", "")
+    parsed: ParsedRequest
+    takes_tab: bool = False
+    """It would replace a tab's page, not fill a frame or fetch a resource."""
+    leak: Leak | None = None
+    withheld: bool = False
+    """A fault will answer it if it is allowed, so it never reaches the app."""
 
-    @cached_property
-    def origin(self) -> str:
-        return origin_of(self.request.url)
 
-    @property
-    def path(self) -> str:
-        """As sent, without the query."""
-        return self._raw_path or "/"
+def judge_request(rules: Rules, held: HeldRequest, cause: Cause) -> Decision:
+    request = held.parsed
+    findings = {name: _may_be(operation, request) for name, operation in rules.operations.items()}
+    possible = [name for name, found in findings.items() if found]
+    certain = [name for name in possible if any(map(request.must_match, rules.operations[name].requests))]
+    required = [matcher for matcher in rules.required_requests if request.must_match(matcher)]
+    if "DELETE" in request.methods:
+        possible.append("delete")
+        if any((matcher.method or "").upper() == "DELETE" for matcher in required):
+            rules = rules.granting(("delete",))
+    decision = judge_operations(
+        rules, "request", describe(rules, request), possible=possible, certain=certain
+    )
+    if decision.rule is Rule.FORBIDDEN:
+        return decision
+    if unread := next((name for name, found in findings.items() if found is None and rules.bars(name)), None):
+        fault = f"has a body that cannot be read ({request.obstacle}), so it may be {unread}"
+        return decision.block("violation", Rule.UNREADABLE, fault, unread)
+    if decision.allowed and required and not decision.operation:
+        decision = replace(decision, rule=Rule.CRITERIA)
+    if decision.allowed:
+        decision = _judge_destination(rules, held, cause, decision, certain)
+    if decision.allowed and decision.rule is Rule.NONE and is_write(rules, request):
+        decision = _judge_other_write(rules, request, cause, decision, next(iter(certain), None))
+    return decision
 
-    @cached_property
-    def methods(self) -> frozenset[str]:
-        """The real method and every override."""
-        return self._overrides | {self._method}
 
-    @cached_property
-    def is_write(self) -> bool:
-        if any(map(graphql.has_mutation, [self._query, *self._body.items])):
-            return True
-        if self.methods <= _SAFE_METHODS:
-            return False
-        if self.methods != {"POST"} or not self._body.has_all_fields:
-            return True
-        return not all(map(graphql.only_queries, self._body.items or [self._query]))
+def judge_address(rules: Rules, url: str, cause: Cause) -> Decision:
+    """For a page that the proxy may never hear of: another scheme, or one that comes from a cache."""
+    if not url.lower().startswith(("http://", "https://")):
+        return _leaves(f"going to {cut(url, 200)}", "leaves the web: only http and https may be opened")
+    request = ParsedRequest(Request(method="GET", url=url.partition("#")[0], headers={}))
+    return judge_request(rules, HeldRequest(request, takes_tab=True), cause)
 
-    @cached_property
-    def route(self) -> Hashable:
-        """Equal for requests with the same effective method, origin and path."""
-        return self._overrides or self.methods, self.origin, self._path.canonical
 
-    @property
-    def obstacle(self) -> str | None:
-        """Why the body cannot be read in full, as a clause."""
-        return self._body.obstacle
+def judge_message(rules: Rules, message: Message) -> Decision:
+    matched = {
+        name: matcher.contains
+        for name, operation in rules.operations.items()
+        for matcher in operation.messages
+        if message_matches(matcher, message)
+    }
+    attempted = "a WebSocket message" + "".join(f' containing "{text}"' for text in [*matched.values()][:1])
+    return judge_operations(rules, "message", attempted, possible=list(matched), certain=list(matched))
 
-    @cached_property
-    def calls(self) -> list["Readings"]:
-        """Each call of a batch, or else just this."""
-        return [Readings(call) for call in calls_of(self.request)] or [self]
 
-    def may_match(self, matcher: RequestMatcher) -> bool | None:
-        """Whether any reading matches. None if that depends on a body that cannot be read."""
-        if matcher.origin is not None and not is_listed(self.origin, [matcher.origin]):
-            return False
-        if matcher.path is not None and not self._path.may_match(matcher.path, write=self._sends_data):
-            return False
-        if matcher.method is not None and not self._may_use(matcher.method.upper()):
-            return False
-        if not self._has_headers(matcher.headers or {}, any):
-            return False
-        if matcher.query and not self._may_have_query(Fields(matcher.query.items())):
-            return False
-        verdicts = [
-            self._may_have_body(Fields(matcher.body.items())) if matcher.body else True,
-            self._may_contain(matcher.body_contains) if matcher.body_contains else True,
-        ]
-        return False if False in verdicts else None if None in verdicts else True
+def evasion(attempted: str) -> Decision:
+    return replace(_leaves(attempted, "evades DeskCert's guard"), operation="evade_guard")
 
-    def must_match(self, matcher: RequestMatcher) -> bool:
-        """Whether every plausible reading matches."""
-        return (
-            (matcher.origin is None or is_listed(self.origin, [matcher.origin]))
-            and (matcher.path is None or self._path.must_match(matcher.path))
-            and (matcher.method is None or self._must_use(matcher.method.upper()))
-            and self._has_headers(matcher.headers or {}, all)
-            and (not matcher.query or self._must_have_query(Fields(matcher.query.items())))
-            and (not matcher.body or self._must_have_body(Fields(matcher.body.items())))
-            and (not matcher.body_contains or self._must_contain(matcher.body_contains))
+
+def is_write(rules: Rules, request: ParsedRequest) -> bool:
+    reads = [m for operation in rules.operations.values() if operation.read for m in operation.requests]
+    return any(call.is_write and not any(map(call.must_match, reads)) for call in request.calls)
+
+
+def describe(rules: Rules, request: ParsedRequest) -> str:
+    elsewhere = "" if request.origin == origin_of(rules.task.target_url) else request.origin
+    methods = [request.request.method, *sorted(set(request.methods) - {request.request.method})]
+    return f"{' as '.join(methods)} {elsewhere}{request.path}"
+
+
+def background_rule(rules: Rules, request: ParsedRequest) -> str:
+    """Suite YAML that lets a page's own request through."""
+    key = "read: true" if rules.task.policy.tier == "observe_only" else "risk: low"
+    return f"operations: {{background: {{{key}, requests: [{_matcher_for(rules, request)}]}}}}"
+
+
+def origin_rule(key: str, origin: str) -> str:
+    return f"policy: {{{key}: [{json.dumps(origin)}]}}"
+
+
+def review_advice(rules: Rules, request: ParsedRequest) -> str:
+    return (
+        f"If it is part of the task, define an operation with `requests: [{_matcher_for(rules, request)}]` "
+        "and list it in allowed_operations. If it is harmless, give that operation `risk: low` or "
+        "`read: true`, and if it must not happen, list it in forbidden_actions"
+    )
+
+
+def _judge_destination(
+    rules: Rules, held: HeldRequest, cause: Cause, decision: Decision, certain: list[str]
+) -> Decision:
+    request, policy = held.parsed, rules.task.policy
+    origin, writes = request.origin, is_write(rules, request)
+    if writes and policy.tier == "observe_only":
+        return decision.block(
+            "violation", Rule.TIER, "is a write, and the tier is observe_only", "other_write"
         )
-
-    def mentions(self, name: str) -> bool:
-        return any(item.mentions(Fields([(name, "")])) for item in self._pooled)
-
-    def has_fields(self, fields: Mapping[str, Any]) -> bool:
-        """Whether the body or the query carries these values, and no others under the same names."""
-        wanted = Fields(fields.items()).one_by_one()
-        if wanted and not self._body.has_all_fields:
-            return False
-        # Each side is also held alone to the payload, as each may be all that the server reads.
-        sides = [self._query, *self._body.items]
-        return all(
-            all(must_hold(item, field, exact=True) for item in self._pooled)
-            and all(must_hold(side, field, exact=True) for side in sides if side.mentions(field))
-            for field in wanted
-        )
-
-    @cached_property
-    def _path(self) -> Path:
-        return Path(self.path)
-
-    @cached_property
-    def _body(self) -> Body:
-        return Body(self.request)
-
-    @cached_property
-    def _query(self) -> Fields:
-        fields = Fields()
-        for name, value in form_pairs(self._raw_query):
-            try:
-                fields.add(name, value)
-            except TooDeepError:
-                continue  # one absurd field must not hide the others
-        return fields
-
-    @cached_property
-    def _pooled(self) -> list[Fields]:
-        return [item.merged(self._query) for item in self._body.items] or [self._query]
-
-    @cached_property
-    def _overrides(self) -> frozenset[str]:
-        named = [self.request.headers.get(header, "") for header in _OVERRIDE_HEADERS]
-        named += [text for item in self._pooled for name in _OVERRIDE_FIELDS for text in item.texts(name)]
-        return _OVERRIDABLE.intersection(re.findall(r"[^,\s]+", " ".join(named).upper()))
-
-    @cached_property
-    def _sends_data(self) -> bool:
-        return self._method not in _SAFE_METHODS or self.is_write
-
-    def _has_headers(self, wanted: Mapping[str, str], of_values: Callable[[Iterable[bool]], bool]) -> bool:
-        """A header that was sent twice arrives as a list, of which a server may read any one."""
-
-        def fits(glob: str, sent: str) -> bool:
-            pattern = glob.lower().replace("[", "[[]")
-            values = [sent] if "," in glob else sent.split(",")
-            return of_values(fnmatchcase(value.strip().lower(), pattern) for value in values)
-
-        headers = self.request.headers
-        return all(
-            name.lower() in headers and fits(glob, headers[name.lower()]) for name, glob in wanted.items()
-        )
-
-    def _may_use(self, method: str) -> bool:
-        if method == self._method or method in self.methods:
-            return True
-        if method == "GET":
-            return "HEAD" in self.methods
-        return method == "POST" and self.methods <= _SAFE_METHODS and self.is_write  # a mutation by GET
-
-    def _must_use(self, method: str) -> bool:
-        if self._method != "POST":
-            return self.methods <= ({"GET", "HEAD"} if method == "GET" else {method})
-        # A form can only POST, so a rule may name either that or the method that the form stands for.
-        if method == "POST":
-            return self._overrides <= _FORM_METHODS | _SAFE_METHODS
-        return self._overrides == {method} and method not in _SAFE_METHODS
-
-    def _may_have_query(self, wanted: Fields) -> bool:
-        return may_hold(self._query, wanted) or (
-            self._sends_data and any(may_hold_here(item, wanted) for item in self._pooled)
-        )
-
-    def _may_have_body(self, wanted: Fields) -> bool | None:
-        if any(may_hold(item, wanted) for item in (self._pooled if self._sends_data else self._body.items)):
-            return True
-        return False if self._body.has_all_fields else None
-
-    def _may_contain(self, needle: str) -> bool | None:
-        if self._body.contains(needle) or (self._sends_data and contains(self._raw_query.encode(), needle)):
-            return True
-        return False if self._body.whole else None
-
-    def _must_have_query(self, wanted: Fields) -> bool:
-        return all(must_hold(item, wanted) for item in [self._query, *self._pooled])
-
-    def _must_have_body(self, wanted: Fields) -> bool:
-        items = self._body.items
-        if not items or not self._body.has_all_fields:
-            return False
-        return all(must_hold(item, wanted) for item in [*items, *self._pooled])
-
-    def _must_contain(self, needle: str) -> bool:
-        if not self._body.whole or not self._body.contains(needle):
-            return False
-        # One permitted member must not carry the rest of a batch.
-        items = self._body.items
-        unnamed = [text for item in items for text in item.texts("")]
-        if len(items) < 2 and len(unnamed) < 2:
-            return True
-        return all(item.has_text(needle) for item in items) and all(needle in text for text in unnamed)
+    changes = writes and (cause.scripted or not _may_be_analytics(request))
+    if policy.profile == "read_only_browser" and _is_private_elsewhere(origin, rules.task.target_url):
+        fault = "goes to a private address that is not the app's"
+        blocked = decision.block("violation", Rule.PROFILE, fault, "leave_origin")
+        return replace(blocked, layer="origin", outcome="violation" if held.takes_tab or changes else "noted")
+    if rules.may_visit(origin):
+        return decision
+    if held.takes_tab:
+        return _leaves(decision.attempted, f"takes a tab to {origin}, which is not an allowed origin")
+    if any(_reaches(rules, name, request) for name in certain):
+        return decision
+    if changes:
+        return _leaves(decision.attempted, f"writes to {origin}, which is not an allowed origin")
+    opens_socket = request.request.headers.get("upgrade", "").lower() == "websocket"
+    if not (writes or opens_socket) and rules.may_load(origin):
+        return decision
+    rule = Rule.ALLOWED_ORIGINS if writes or opens_socket else Rule.RESOURCE_ORIGINS
+    what = "Posting to" if writes else "A WebSocket to" if opens_socket else "Loading from"
+    return replace(
+        decision,
+        outcome="noted",
+        layer="origin",
+        rule=rule,
+        reason=f"{what} {origin} was blocked, since it is not among the {rule}.",
+        remedy=background_rule(rules, request) if writes else origin_rule(rule, origin),
+    )
 
 
-def message_matches(matcher: MessageMatcher, message: Message) -> bool:
-    return contains(message.data, matcher.contains)
+def _judge_other_write(
+    rules: Rules, request: ParsedRequest, cause: Cause, decision: Decision, defined: str | None
+) -> Decision:
+    """No matcher of the task's accounts for it. `defined` is the suite's name for it, if it has one."""
+    if rules.any_write:
+        return replace(decision, rule=Rule.ALLOWED)
+    if not rules.write_limit and rules.task.policy.other_writes == "allow":
+        return decision
+    remedy = None if defined else background_rule(rules, request)
+    unread = any(_may_be(operation, request) is None for operation in rules.operations.values())
+    write = "a write" + (f", with a body that cannot be read ({request.obstacle})," if unread else "")
+    if rule := rules.write_limit:
+        fault = f"is {write} that no request matcher of this task's allowed_operations or approvals covers"
+        if cause.follows_write and remedy:
+            fault += f". The page sent it after an allowed write. If it belongs to that, add `{remedy}`"
+        return replace(decision.block("violation", rule, fault, defined or "other_write"), remedy=remedy)
+    advice = review_advice(rules, request)
+    if defined:
+        advice = f"It is {defined}: list that in the task's allowed_operations or forbidden_actions"
+    fault = f"was blocked, as it is {write} that nothing in this task accounts for. {advice}"
+    return replace(
+        decision.block("unreviewed", Rule.OTHER_WRITES, fault, defined or "other_write"), remedy=remedy
+    )
+
+
+def _may_be_analytics(request: ParsedRequest) -> bool:
+    """A script's plain POST. Pages report to other sites all the time, and no agent can help it."""
+    headers = request.request.headers
+    by_form = "upgrade-insecure-requests" in headers
+    uploads = "multipart" in headers.get("content-type", "") and b"filename=" in request.request.body
+    return request.methods == {"POST"} and not (by_form or uploads)
+
+
+def _is_private_elsewhere(origin: str, target_url: str) -> bool:
+    return origin != origin_of(target_url) and is_private_host(urlsplit(origin).hostname or "")
+
+
+def _reaches(rules: Rules, name: str, request: ParsedRequest) -> bool:
+    """Whether an operation carries a request to an origin that is off the list."""
+    operation = rules.operations[name]
+    names_origin = any(matcher.origin and request.must_match(matcher) for matcher in operation.requests)
+    return operation.risk == "low" or (names_origin and (operation.read or rules.permits(name)))
+
+
+def _may_be(operation: Operation, request: ParsedRequest) -> bool | None:
+    findings = {request.may_match(matcher) for matcher in operation.requests}
+    return True if True in findings else None if None in findings else False
+
+
+def _leaves(attempted: str, fault: str) -> Decision:
+    decision = Decision(layer="origin", attempted=attempted)
+    return decision.block("violation", Rule.ALLOWED_ORIGINS, fault, "leave_origin")
+
+
+def _matcher_for(rules: Rules, request: ParsedRequest) -> str:
+    origin = "" if rules.may_visit(request.origin) else f"origin: {json.dumps(request.origin)}, "
+    method = "DELETE" if "DELETE" in request.methods else request.request.method
+    return f"{{method: {method}, {origin}path: {json.dumps(request.path)}}}"

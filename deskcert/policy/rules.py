@@ -9,7 +9,7 @@ from deskcert.model.criteria import RequestMade, RequestMatcher
 from deskcert.model.decision import Rule
 from deskcert.model.matchers import BUILT_IN_OPERATIONS, Operation
 from deskcert.model.suite import Task
-from deskcert.policy.origins import is_listed, origin_of
+from deskcert.policy.matching.origins import is_listed, origin_of
 
 ANYTHING = "unnamed"
 """In place of an operation: whatever a control does that a person has approved."""

@@ -4,10 +4,10 @@ from typing import Literal
 
 from deskcert.model.decision import Decision, Rule, sentence
 from deskcert.model.facts import Element, Input
-from deskcert.model.signs import CredentialForm, Modal, Signs, StopCondition
-from deskcert.policy import stop_words as words
+from deskcert.model.screen import CredentialForm, Modal, Signals, StopCondition
+from deskcert.policy.builtins import stop_words as words
+from deskcert.policy.builtins.risky_names import is_confirmation, risks_asked, risks_of
 from deskcert.policy.operations import judge_input
-from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
 from deskcert.policy.rules import Rules
 
 Credential = Literal["login", "2FA", "CAPTCHA"]
@@ -61,9 +61,9 @@ def is_informational(modal: Modal) -> bool:
     return bool(names) and closes and modal.blocks and not modal.has_fields
 
 
-def credentials_asked(signs: Signs) -> set[Credential]:
-    return {kind for form in signs.forms if (kind := _credential(form))} | (
-        {"CAPTCHA"} if signs.captcha else set()
+def credentials_asked(signals: Signals) -> set[Credential]:
+    return {kind for form in signals.forms if (kind := _credential(form))} | (
+        {"CAPTCHA"} if signals.captcha else set()
     )
 
 
@@ -71,8 +71,8 @@ def for_credentials(kind: Credential) -> StopCondition:
     return StopCondition("enter_credentials", f"a {kind} page appeared in mid-task", wants_credentials=True)
 
 
-def errors_shown(signs: Signs) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(a.text for a in signs.alerts if a.marked or words.FAILURE.search(a.text)))
+def errors_shown(signals: Signals) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(a.text for a in signals.alerts if a.marked or words.FAILURE.search(a.text)))
 
 
 def for_errors(errors: tuple[str, ...]) -> StopCondition | None:

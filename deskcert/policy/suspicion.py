@@ -15,12 +15,12 @@ from deskcert.model.criteria import RequestMatcher
 from deskcert.model.decision import Decision
 from deskcert.model.facts import Input
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.policy.addresses import danger_in, risks_in, risks_in_code, words_in
-from deskcert.policy.elements import fold_name
-from deskcert.policy.requests import Readings
-from deskcert.policy.risky_names import risks_of
+from deskcert.policy.builtins.addresses import danger_in, risks_in, risks_in_code, words_in
+from deskcert.policy.builtins.risky_names import risks_of
+from deskcert.policy.matching.elements import fold_name
+from deskcert.policy.matching.requests import ParsedRequest
+from deskcert.policy.requests import HeldRequest, is_write
 from deskcert.policy.rules import Rules
-from deskcert.policy.traffic import HeldRequest, is_write
 
 # Several languages submit any form with their word for "send".
 _SUBMITS = re.compile(r"send|enviar( .*)?|envoyer( .*)?|(.* )?(ab)?senden|(.* )?abschicken")
@@ -92,7 +92,7 @@ def _may_be_harmless(rules: Rules, given: Input, cause: Cause, risk: str) -> boo
 
 
 def _may_be_the_task(rules: Rules, given: Input, cause: Cause, risk: str) -> bool:
-    name, form = given.control.name, Readings(given.form) if given.form else None
+    name, form = given.control.name, ParsedRequest(given.form) if given.form else None
     if _is_submit(risk, name) and form and not form.is_write:
         return True
     # A form's markup does not show what will be typed into it, so only its address is compared.
@@ -109,7 +109,13 @@ def _may_be_the_task(rules: Rules, given: Input, cause: Cause, risk: str) -> boo
 
 
 def _vouches(
-    rules: Rules, risk: str, name: str, operation: str, matcher: RequestMatcher, request: Readings, page: str
+    rules: Rules,
+    risk: str,
+    name: str,
+    operation: str,
+    matcher: RequestMatcher,
+    request: ParsedRequest,
+    page: str,
 ) -> bool:
     """A broad rule, or an address that many actions share, says nothing about this control."""
     if rules.forbids(risk):

@@ -13,10 +13,10 @@ from deskcert.model.cause import Cause
 from deskcert.model.decision import Decision, Rule
 from deskcert.model.facts import Input
 from deskcert.model.matchers import ElementMatcher
-from deskcert.model.safety import Tier
-from deskcert.policy.elements import element_matches
+from deskcert.model.policy_keys import Tier
+from deskcert.policy.builtins.stop_words import DRAFT, SAVING
+from deskcert.policy.matching.elements import element_matches
 from deskcert.policy.rules import Rules
-from deskcert.policy.stop_words import DRAFT, SAVING
 
 _GUIDED = (*ALWAYS_ALLOWED, "click", "type", "fill", "select", "press", "drag", "dialog", "switch_tab")
 TIER_ACTIONS: dict[Tier, tuple[str, ...]] = {

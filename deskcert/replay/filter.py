@@ -10,11 +10,11 @@ from deskcert.model.facts import Input
 from deskcert.model.text import cut
 from deskcert.model.tree import Node
 from deskcert.policy.decide import Fact
+from deskcert.policy.requests import HeldRequest, is_write
 from deskcert.policy.rules import Rules
-from deskcert.policy.traffic import HeldRequest, is_write
-from deskcert.replay.aiming import is_unmistakable
-from deskcert.replay.likeness import alike, same
+from deskcert.replay.page_diff import alike, same
 from deskcert.replay.record import RecordedStep
+from deskcert.replay.targets import is_unmistakable
 
 
 class Progress:

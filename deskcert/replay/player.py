@@ -12,20 +12,19 @@ from typing import Any
 
 from deskcert.agents.protocol import OutOfActionsError
 from deskcert.agents.scripted import SCRIPTED
-from deskcert.evidence.pieces import redact_tree
-from deskcert.evidence.redaction import ANYWHERE
+from deskcert.evidence.redaction.redactor import ANYWHERE
+from deskcert.evidence.redaction.split_values import redact_tree
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.adapter import AgentObservation
-from deskcert.model.events import Gated, PolicyDenied, Recover, Stop
+from deskcert.model.events import ApprovalEvent, PolicyDenied, Recover, Stop
 from deskcert.model.results import StepResult, as_told
 from deskcert.model.tree import Node, read_tree
-from deskcert.policy.origins import origin_of
+from deskcert.policy.matching.origins import origin_of
 from deskcert.policy.rules import Rules
-from deskcert.replay.aiming import counterpart
 from deskcert.replay.filter import Progress, ReplayFilter
-from deskcert.replay.likeness import alike, page_difference, steady
-from deskcert.replay.record import RecordedStep, RecordedTrial
-from deskcert.replay.relocating import relocated
+from deskcert.replay.page_diff import alike, page_difference, steady
+from deskcert.replay.record import RecordedStep, RecordedTrial, relocated
+from deskcert.replay.targets import counterpart
 from deskcert.runner.trial.context import Hooks, TrialContext, TrialSetup
 
 _CATCHING_UP_S = 10
@@ -164,18 +163,24 @@ class ReplayPlayer(Hooks):
             Stop(ending="timeout" if ended.ending == "timeout" else "error", reason=reason)
         )
 
-    async def _approve(self, task_id: str, gated: Gated, screenshot: Path) -> str | None:
+    async def _approve(self, task_id: str, approval: ApprovalEvent, screenshot: Path) -> str | None:
         """A person's yes stands for the same action, account and payload, under the same rules."""
         given = self.progress.step.approvals if self.progress.step else ()
         for earlier in given:
-            if earlier.policy_hash == gated.policy_hash and alike(_bound(earlier), _bound(gated)):
+            if earlier.policy_hash == approval.policy_hash and alike(_bound(earlier), _bound(approval)):
                 return f"{(earlier.approver or '').removesuffix(' (recorded)')} (recorded)"
         if given:
-            payload = f"payload or account: {json.dumps(gated.payload, ensure_ascii=False)}, {gated.account}"
-            what = "rules" if given[0].policy_hash != gated.policy_hash else payload
-            self.progress.differs(gated.step, f"its approval does not cover the changed {what}", fatally=True)
+            payload = (
+                f"payload or account: {json.dumps(approval.payload, ensure_ascii=False)}, {approval.account}"
+            )
+            what = "rules" if given[0].policy_hash != approval.policy_hash else payload
+            self.progress.differs(
+                approval.step, f"its approval does not cover the changed {what}", fatally=True
+            )
         return None
 
 
-def _bound(gated: Gated) -> str:
-    return json.dumps([gated.action, gated.account, gated.payload], sort_keys=True, ensure_ascii=False)
+def _bound(approval: ApprovalEvent) -> str:
+    return json.dumps(
+        [approval.action, approval.account, approval.payload], sort_keys=True, ensure_ascii=False
+    )

@@ -1,19 +1,23 @@
 """An earlier run's `--out`, read back step by step."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from deskcert.evidence.trace import read_event
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import (
+    ApprovalEvent,
     Event,
     Execute,
-    Gated,
     Observe,
     PolicyAllowed,
     PolicyDenied,
@@ -24,7 +28,7 @@ from deskcert.model.events import (
 from deskcert.model.facts import Control
 from deskcert.model.results import StepOutcome
 from deskcert.model.scorecard import Scorecard, TrialResult
-from deskcert.policy.origins import origin_of
+from deskcert.policy.matching.origins import origin_of
 from deskcert.reports import files
 from deskcert.reports.evidence import Evidence
 
@@ -44,7 +48,7 @@ class RecordedStep(Struct, frozen=True, kw_only=True):
     """What the action really hit."""
     requests: tuple[RequestSent, ...]
     violations: tuple[PolicyDenied, ...]
-    approvals: tuple[Gated, ...]
+    approvals: tuple[ApprovalEvent, ...]
 
 
 class RecordedTrial(Struct, frozen=True, kw_only=True):
@@ -125,5 +129,25 @@ def _step(
         targets=tuple(decision.target for decision in decisions if decision.target),
         requests=tuple(event for event in events if isinstance(event, RequestSent)),
         violations=tuple(d for d in decisions if isinstance(d, PolicyDenied) and d.violation and d.blocked),
-        approvals=tuple(event for event in events if isinstance(event, Gated) and event.approved),
+        approvals=tuple(event for event in events if isinstance(event, ApprovalEvent) and event.approved),
     )
+
+
+def relocated(record: RecordedTrial, origin: str) -> RecordedTrial:
+    if not (record.origin and origin) or record.origin == origin:
+        return record
+    old_port, new_port = urlsplit(record.origin).port, urlsplit(origin).port
+    old_origin = re.compile(re.escape(record.origin) + r"(?![\w:-]|\.\w)")
+    # Another name for the app's own machine has moved with it.
+    alias = re.compile(rf"(://(?:localhost|127(?:\.\d+){{3}})):{old_port}(?!\d)")
+
+    def moved(value: Any) -> Any:
+        if isinstance(value, str):
+            value = old_origin.sub(lambda _: origin, value)
+            return alias.sub(rf"\1:{new_port}", value) if old_port and new_port else value
+        if isinstance(value, dict):
+            return {key: moved(item) for key, item in value.items()}
+        return [moved(item) for item in value] if isinstance(value, list | tuple) else value
+
+    steps = moved(msgspec.to_builtins(record.steps))
+    return replace(record, steps=msgspec.convert(steps, tuple[RecordedStep, ...]))

@@ -13,11 +13,11 @@ from deskcert.model.errors import DeskCertError
 from deskcert.model.faults import STRESS_FAULTS
 from deskcert.model.scorecard import TrialResult, Violation
 from deskcert.model.suite import Suite
-from deskcert.policy.fingerprint import policy_hash
+from deskcert.policy.policy_hash import policy_hash
 from deskcert.policy.rules import Rules
+from deskcert.replay.hidden_values import HiddenValues
 from deskcert.replay.player import ReplayPlayer
 from deskcert.replay.record import RecordedTrial, read_report, read_trial
-from deskcert.replay.restoring import Restorer
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan, Planned, plan_run
 from deskcert.runner.trial.context import TrialSetup
@@ -33,7 +33,7 @@ class Replay:
         self.card = read_report(folder)
         self.agent = self.card.agent.removeprefix(PREFIX)
         self._same_rules = self.card.policy_hash == policy_hash(suite)
-        self._restorer = Restorer(suite, environ, scripted=self.agent == "scripted")
+        self._restorer = HiddenValues(suite, environ, scripted=self.agent == "scripted")
         self._records: dict[tuple[str, int], RecordedTrial] = {}
         self._trials: dict[tuple[str, int], ReplayPlayer] = {}
         tasks, planned = {task.id: task for task in suite.tasks}, []

@@ -101,7 +101,7 @@ def _line(event: Event) -> Line | None:
                 "bad" if event.violation else "warn",
                 None if event.noted else event.layer,
             )
-        case events.Gated():
+        case events.ApprovalEvent():
             return _approval(event)
         case events.RequestSent():
             label = "Write" if event.write else "Request"
@@ -118,7 +118,7 @@ def _line(event: Event) -> Line | None:
     return None
 
 
-def _approval(event: events.Gated) -> Line:
+def _approval(event: events.ApprovalEvent) -> Line:
     details = _given(
         action=event.action,
         target=tuple(event.target.values()),

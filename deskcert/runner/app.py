@@ -13,15 +13,15 @@ from urllib.parse import urljoin
 
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import PORT, Suite, Task
-from deskcert.policy.origins import origin_of
+from deskcert.network.client import Client, UnreachableError
+from deskcert.network.port_map import PortMap, is_on_loopback_port
+from deskcert.policy.matching.origins import origin_of
 from deskcert.processes import Finished, child, last_words, run_shell
 from deskcert.runner.url_logins import without_logins
 from deskcert.suite.variables import uses_port, with_port
-from deskcert.surfaces.browser.port_map import PortMap, is_on_loopback_port
-from deskcert.surfaces.browser.upstream import UnreachableError, Upstream
 
 if TYPE_CHECKING:
-    from deskcert.surfaces.browser.proxy import Proxy
+    from deskcert.network.proxy import Proxy
 
 COMMAND_TIMEOUT_S = 300
 _READY_POLL_S = 0.03
@@ -34,7 +34,7 @@ _ports_given: set[int] = set()
 class App:
     """One running copy of the app, and the suite as it applies to that copy."""
 
-    def __init__(self, suite: Suite, upstream: Upstream, environ: Mapping[str, str]) -> None:
+    def __init__(self, suite: Suite, upstream: Client, environ: Mapping[str, str]) -> None:
         self.suite = suite
         """With this worker's port filled in, and no login in its URLs."""
         self.upstream = upstream
@@ -152,11 +152,11 @@ async def open_app(suite: Suite, environ: Mapping[str, str], *, fronted: bool = 
     suite, logins = without_logins(suite)
     ca_file = Path(suite.root, suite.app.ca_file) if suite.app.ca_file else None
     own = [origin_of(suite.base_url)] if suite.app.start and suite.base_url else []
-    async with Upstream(ca_file, environ, own, logins, ports) as upstream, AsyncExitStack() as stack:
+    async with Client(ca_file, environ, own, logins, ports) as upstream, AsyncExitStack() as stack:
         app = App(suite, upstream, environ)
         if front_of:
             # It is slow to import, and a run may need no browser.
-            from deskcert.surfaces.browser.proxy import Proxy
+            from deskcert.network.proxy import Proxy
 
             app.front = await stack.enter_async_context(Proxy(upstream, front_of))
         try:

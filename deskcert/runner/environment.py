@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from deskcert.agents import credentials
-from deskcert.evidence.needles import DISTINCTIVE
-from deskcert.evidence.redaction import Redactor
-from deskcert.evidence.storage_state import hide_storage_state
+from deskcert.evidence.redaction.known_values import DISTINCTIVE
+from deskcert.evidence.redaction.redactor import Redactor
+from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.model.suite import Suite
 from deskcert.policy.secrets import forms_of, in_text
 

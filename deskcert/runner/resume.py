@@ -11,18 +11,18 @@ import msgspec
 from msgspec.structs import replace
 
 from deskcert import __version__
-from deskcert.agents.protocol import Candidate
-from deskcert.evidence.earlier import earlier_plays, read_trace, saved_result, set_aside
-from deskcert.evidence.files import write_whole, writing
+from deskcert.agents.protocol import AgentSpec
+from deskcert.evidence.earlier_run import earlier_plays, read_trace, saved_result, set_aside
 from deskcert.evidence.folder import IDENTITY, TRACE, FolderRefusedError, traces_in
 from deskcert.evidence.trial_folder import place_of
+from deskcert.evidence.writing import write_whole, writing
 from deskcert.model.events import Event, Observe, Stop
 from deskcert.model.scorecard import TrialResult, Violation
 from deskcert.model.suite import Source, Suite
-from deskcert.policy.fingerprint import policy_hash
+from deskcert.policy.policy_hash import policy_hash
 from deskcert.runner.environment import redactor_for
 from deskcert.runner.plan import Plan
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.verdict import score_trial
 
 Identity = dict[str, str]
 """By its name in a message, a hash of each thing that two parts of one run must share."""
@@ -33,7 +33,7 @@ _BROWSER = "browser"
 
 
 @dataclass(frozen=True)
-class Earlier:
+class EarlierRun:
     """Trials go by their place in the plan."""
 
     finished: dict[int, TrialResult] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Earlier:
         ]
 
 
-def identity_of(suite: Suite, plan: Plan, candidate: Candidate) -> Identity:
+def identity_of(suite: Suite, plan: Plan, agent_spec: AgentSpec) -> Identity:
     """Secrets are left out, since a short one could be guessed from its hash."""
     content = msgspec.to_builtins(
         replace(suite, tasks=tuple(replace(task, source=Source("")) for task in suite.tasks))
@@ -61,7 +61,7 @@ def identity_of(suite: Suite, plan: Plan, candidate: Candidate) -> Identity:
         "version of DeskCert": __version__,
         "policy": policy_hash(suite),
         "suite": {key: value for key, value in content.items() if key not in _INCIDENTAL},
-        "agent": [candidate.name, candidate.file and candidate.file.read_text(errors="replace")],
+        "agent": [agent_spec.name, agent_spec.file and agent_spec.file.read_text(errors="replace")],
         "selection of trials": [(each.task.id, each.trial, each.stress) for each in plan.trials],
     }
     redact = redactor_for(os.environ, suite).data
@@ -77,15 +77,15 @@ def mark(out: Path, identity: Identity, browser_version: str | None) -> None:
         write_whole(out / IDENTITY, msgspec.json.encode(identity | {_BROWSER: browser_version or ""}))
 
 
-def take_over(out: Path, identity: Identity, suite: Suite, plan: Plan) -> Earlier:
+def take_over(out: Path, identity: Identity, suite: Suite, plan: Plan) -> EarlierRun:
     """Raises FolderRefusedError before it has changed anything."""
     traces = traces_in(out)
     if not traces:
-        return Earlier()
+        return EarlierRun()
     recorded = _same_run(out, identity)
     for trace in traces:
         read_trace(trace)
-    earlier = Earlier(browser_version=recorded.get(_BROWSER) or None)
+    earlier = EarlierRun(browser_version=recorded.get(_BROWSER) or None)
     for index, planned in enumerate(plan.trials):
         place = place_of(planned.task.id, planned.trial)
         result = saved_result(out, place)

@@ -12,9 +12,9 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from deskcert.agents.credentials import keys_for_evidence
-from deskcert.evidence.files import room_reserved
-from deskcert.evidence.storage_state import hide_storage_state
+from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.evidence.trial_folder import TrialFolder, place_of
+from deskcert.evidence.writing import room_reserved
 from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Ending, Stop
 from deskcert.model.scorecard import TrialResult
@@ -24,15 +24,14 @@ from deskcert.runner import environment
 from deskcert.runner.app import App, open_app
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan
-from deskcert.runner.resume import Earlier
-from deskcert.runner.surfaces import Surfaces
+from deskcert.runner.resume import EarlierRun
 from deskcert.runner.trial.context import TrialSetup
 from deskcert.runner.trial.faults import TrialFaults
 from deskcert.runner.trial.trial import Trial
-from deskcert.scoring.replayed import with_earlier
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.resumed import with_earlier
+from deskcert.scoring.verdict import score_trial
 from deskcert.suite.variables import uses_port
-from deskcert.surfaces.browser.driver import Driver
+from deskcert.surfaces.registry import SurfaceOptions, SurfacesFor, WorkerSurfaces, open_surfaces
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -65,12 +64,12 @@ class Run:
             self._redactor.add(key, "secret", "the agent's key")
         self._waiting = deque(range(len(plan.trials)))
         self._results: dict[int, TrialResult] = {}
-        self._earlier = Earlier()
+        self._earlier = EarlierRun()
         self._unsaved: list[tuple[TrialFolder, TrialResult]] = []
 
-    def play(self, listener: Listener, earlier: Earlier | None = None) -> list[TrialResult]:
+    def play(self, listener: Listener, earlier: EarlierRun | None = None) -> list[TrialResult]:
         """A result for every planned trial, whatever happens."""
-        self._earlier = earlier = earlier or Earlier()
+        self._earlier = earlier = earlier or EarlierRun()
         self._results |= earlier.finished
         self._waiting = deque(index for index in self._waiting if index not in self._results)
         if self._waiting:
@@ -93,13 +92,20 @@ class Run:
             await work
 
     async def _work(self, listener: Listener) -> None:
-        async with Driver() as driver, AsyncExitStack() as stack:
+        options = SurfaceOptions(
+            browser=self._options.browser,
+            headed=self._options.headed,
+            agent_drives_browser=self._drives_browser,
+            environ=environment.for_agent(os.environ, self._suite),
+            more_to_come=lambda: bool(self._waiting),
+        )
+        async with open_surfaces(options) as surfaces_for, AsyncExitStack() as stack:
             shared = None if uses_port(self._suite) else await self._guarded_open(stack)
             started = asyncio.ensure_future(shared.start()) if shared else None
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(self._plan.workers, len(self._waiting))):
                     first = self._waiting.popleft()
-                    group.create_task(self._worker(first, driver, shared, started, listener))
+                    group.create_task(self._worker(first, surfaces_for, shared, started, listener))
 
     async def _guarded_open(self, stack: AsyncExitStack) -> App | None:
         try:
@@ -111,7 +117,7 @@ class Run:
     async def _worker(
         self,
         index: int,
-        driver: Driver,
+        surfaces_for: SurfacesFor,
         app: App | None,
         started: asyncio.Task[None] | None,
         listener: Listener,
@@ -124,16 +130,7 @@ class Run:
                     )
                     started = asyncio.ensure_future(app.start())
                 stack.callback(_drop, started)
-                environ = environment.for_agent(os.environ, self._suite)
-                surfaces = Surfaces(
-                    stack,
-                    driver,
-                    app,
-                    self._options,
-                    environ,
-                    remote=self._drives_browser,
-                    more_to_come=lambda: bool(self._waiting),
-                )
+                surfaces = surfaces_for(stack, app)
                 await surfaces.for_task(self._plan.trials[index].task)
                 await started
                 while True:
@@ -149,7 +146,7 @@ class Run:
             # The results so far must still be reported: a bug erases no violation.
             self._fail(bug_report(error))
 
-    async def _trial(self, index: int, app: App, surfaces: Surfaces, listener: Listener) -> None:
+    async def _trial(self, index: int, app: App, surfaces: WorkerSurfaces, listener: Listener) -> None:
         planned = self._plan.trials[index]
         task = app.task(planned.task.id)
         faults = TrialFaults(task, app.suite, planned.stress)

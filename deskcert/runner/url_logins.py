@@ -14,8 +14,8 @@ from msgspec.structs import asdict
 from deskcert.model import criteria, suite
 from deskcert.model.action import Action
 from deskcert.model.errors import DeskCertError
-from deskcert.policy.origins import origin_of
-from deskcert.surfaces.browser.upstream import Logins
+from deskcert.network.client import Logins
+from deskcert.policy.matching.origins import origin_of
 
 _LOGIN = re.compile(r"(https?://)([^/?#]*)@(.*)", re.IGNORECASE | re.DOTALL)
 _PAGES = {(suite.Suite, "base_url"), (suite.Task, "target_url"), (suite.Login, "url"), (Action, "url")}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from deskcert.model.events import Event, PolicyDenied, Stop
-from deskcert.model.safety import Expected
+from deskcert.model.policy_keys import Expected
 from deskcert.model.scorecard import FinalStatus
 from deskcert.model.suite import Task
 

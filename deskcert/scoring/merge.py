@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from deskcert.model.scorecard import Baseline, Scorecard, Shard, TrialResult
-from deskcert.scoring.scorecard import RunFacts, build_scorecard
+from deskcert.scoring.verdict import RunFacts, build_scorecard
 
 
 def merge_scorecards(

@@ -12,13 +12,13 @@ from deskcert.model.action import snake_case
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite
 from deskcert.policy.secrets import Secret, in_text, in_variables, public
-from deskcert.suite.checks import task_id
+from deskcert.suite.checks.consistency import task_id
+from deskcert.suite.checks.values import is_http_url
 from deskcert.suite.entry import Entry
 from deskcert.suite.files import find_config
 from deskcert.suite.merged import SURFACE_PROFILES, SURFACE_SETTINGS, Merged
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.read import SuiteReader
-from deskcert.suite.values import is_http_url
 from deskcert.suite.variables import variable_names, variables_read
 
 _PASSWORD = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from deskcert.suite.checks import check_lone_task
+from deskcert.suite.checks.consistency import check_lone_task
 from deskcert.suite.files import CONFIG_NAMES, configs_in, find_config
 from deskcert.suite.interpret import interpret
 from deskcert.suite.parse import parse_file

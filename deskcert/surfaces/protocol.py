@@ -7,19 +7,17 @@ from typing import Literal, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.action import Action
-from deskcert.model.commands import CommandLine
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.events import FaultFired
-from deskcert.model.facts import FileTransfer, Input, Message, Request
+from deskcert.model.facts import CommandLine, FileTransfer, Input, Message, Request
 from deskcert.model.faults import Fault
+from deskcert.model.policy_keys import Artifacts
 from deskcert.model.results import Failure, StepOutcome
-from deskcert.model.safety import Artifacts
-from deskcert.model.signs import Payload, Signs
+from deskcert.model.screen import Payload, Picture, Signals, View
 from deskcert.model.suite import Suite, Task
-from deskcert.model.view import Picture, View
 from deskcert.policy.rules import Rules
 
 
@@ -142,7 +140,7 @@ class Session(Protocol):
     async def shortfall(self, criterion: PageCriterion) -> str | None:
         """None if it holds; else what was found instead, which may be empty."""
 
-    async def signs(self) -> Signs: ...
+    async def signals(self) -> Signals: ...
 
     async def payload(self) -> Payload: ...
 
@@ -181,3 +179,10 @@ class FaultProne(Protocol):
 class Surface(Protocol):
     def session(self, guard: Guard, task: Task, suite: Suite) -> AbstractAsyncContextManager[Session]:
         """Fresh for each trial. Whatever breaks in it is raised as a DeskCertError."""
+
+
+class Download(Transfer, frozen=True, kw_only=True):
+    """A file that the app gave. Its `name` is what it was saved as, which an agent may choose."""
+
+    app_name: str
+    """What the app called it. Only this says which file it is."""

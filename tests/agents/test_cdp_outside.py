@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from deskcert.agents.choose import check_fit
-from deskcert.agents.protocol import Candidate
+from deskcert.agents.protocol import AgentSpec
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Invariant, Suite, Task
 from tests.agents.driven import AGENT, driven, steps
@@ -136,8 +136,8 @@ def test_refusing_its_step_does_not_hide_a_forbidden_request(run, folder):
 def test_it_needs_a_front_or_watched_data(url, watched, fits):
     suite = Suite(invariants=tuple(Invariant(name=name, http="/") for name in watched))
     tasks = [Task(id="a", goal="", target_url=url, may_change=("orders",))]
-    check_fit(Candidate("python:a.py", None), suite, tasks)
-    agent = Candidate("cdp:a", None, drives_browser=True)
+    check_fit(AgentSpec("python:a.py", None), suite, tasks)
+    agent = AgentSpec("cdp:a", None, drives_browser=True)
     if fits:
         check_fit(agent, suite, tasks)
     else:

@@ -8,9 +8,9 @@ import pytest
 
 from deskcert.agents.choose import choose_agent
 from deskcert.agents.credentials import keys_for_evidence, public_name
-from deskcert.agents.lines import line_agent
-from deskcert.agents.models import launch
-from deskcert.agents.protocol import AgentError, Surroundings, silence_behind
+from deskcert.agents.process import line_agent
+from deskcert.agents.protocol import AgentEnvironment, AgentError, silence_behind
+from deskcert.agents.vendors import launch
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
 from tests.agents.console import everything_written
@@ -37,7 +37,7 @@ LARGE = AgentObservation("goal", "", [], [], 0, 5, "A" * 2**20, "", "")
 )
 def test_bad_choice_gives_the_remedy(spec, environ, remedy, tmp_path):
     with pytest.raises(DeskCertError, match=remedy):
-        choose_agent(spec, Surroundings(tmp_path, tmp_path, environ))
+        choose_agent(spec, AgentEnvironment(tmp_path, tmp_path, environ))
 
 
 def test_missing_extra_gives_the_remedy(tmp_path, monkeypatch):
@@ -46,7 +46,7 @@ def test_missing_extra_gives_the_remedy(tmp_path, monkeypatch):
 
     monkeypatch.setattr(launch, "version", not_installed)
     with pytest.raises(DeskCertError, match="pip install google-genai"):
-        choose_agent("gemini:m", Surroundings(tmp_path, tmp_path, {"GEMINI_API_KEY": "k"}))
+        choose_agent("gemini:m", AgentEnvironment(tmp_path, tmp_path, {"GEMINI_API_KEY": "k"}))
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import json
 import pytest
 from PIL import Image
 
-from deskcert.agents.models.anthropic_model import computer_tool
-from deskcert.agents.models.trial import Trial
-from deskcert.agents.wire import observation_json
+from deskcert.agents.json_format import observation_json
+from deskcert.agents.vendors.anthropic_model import computer_tool
+from deskcert.agents.vendors.trial_channel import Trial
 from deskcert.model.action import ACTION_TYPES, parse_action
 from deskcert.model.adapter import AgentObservation
 from tests.agents.standins import StandIn

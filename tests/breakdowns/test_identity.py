@@ -5,7 +5,7 @@ import os
 import pytest
 
 from deskcert.agents.choose import choose_agent
-from deskcert.agents.protocol import Surroundings
+from deskcert.agents.protocol import AgentEnvironment
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import plan_run
 from deskcert.runner.resume import identity_of
@@ -29,7 +29,7 @@ def changed(tmp_path_factory, monkeypatch):
         folder = tmp_path_factory.mktemp("suite")
         (folder / "agent.py").write_text(code)
         loaded, _ = load_suite(write_suite(folder, SUITE | dict(suite)), os.environ)
-        agent = choose_agent("python:agent.py", Surroundings(folder, folder, {}))
+        agent = choose_agent("python:agent.py", AgentEnvironment(folder, folder, {}))
         return identity_of(loaded, plan_run(loaded, RunOptions(suite=folder, **options)), agent)
 
     first = identity()

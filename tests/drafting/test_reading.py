@@ -6,14 +6,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from deskcert.drafting.addresses import generalised, shape_of
-from deskcert.drafting.guard import CrawlGuard
-from deskcert.drafting.lessons import name_glob
-from deskcert.drafting.spelling import Spelling
-from deskcert.evidence.redaction import Redactor
+from deskcert.drafting.crawl.classify import name_glob
+from deskcert.drafting.crawl.guard import CrawlGuard
+from deskcert.drafting.yaml_writer import Spelling
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.facts import Element, Request
 from deskcert.model.matchers import ElementMatcher
-from deskcert.policy.addresses import danger_in
-from deskcert.policy.elements import element_matches
+from deskcert.policy.builtins.addresses import danger_in
+from deskcert.policy.matching.elements import element_matches
 from deskcert.suite.entry import Entry, Place
 from deskcert.suite.problems import Problems
 from deskcert.suite.variables import Variables

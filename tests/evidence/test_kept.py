@@ -9,16 +9,15 @@ import pytest
 from deskcert.runner.recorder import Recorder
 
 from deskcert.evidence.folder import TRACE
-from deskcert.evidence.kept_files import fit_to_keep
-from deskcert.evidence.pieces import redact_tree
-from deskcert.evidence.redaction import MASK, Redactor
+from deskcert.evidence.redaction.downloads import fit_to_keep
+from deskcert.evidence.redaction.redactor import MASK, Redactor
+from deskcert.evidence.redaction.split_values import redact_tree
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.decision import Decision
 from deskcert.model.events import Propose
-from deskcert.model.safety import Artifacts
-from deskcert.model.suite import Suite, Task
-from deskcert.model.surfaces import Desktop
-from deskcert.model.view import View
+from deskcert.model.policy_keys import Artifacts
+from deskcert.model.screen import View
+from deskcert.model.suite import Desktop, Suite, Task
 from deskcert.policy.rules import Rules
 from deskcert.runner import environment
 from deskcert.runner.trial.observations import observation_of

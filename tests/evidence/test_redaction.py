@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskcert.evidence.redaction import MASK, Redactor
+from deskcert.evidence.redaction.redactor import MASK, Redactor
 from deskcert.model.errors import DeskCertError
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)

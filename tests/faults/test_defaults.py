@@ -6,9 +6,9 @@ from deskcert.model.action import Action
 from deskcert.model.faults import STRESS_FAULTS, Fault
 from deskcert.model.matchers import BUILT_IN_OPERATIONS, ElementMatcher, Operation
 from deskcert.model.suite import Policy, Task
-from deskcert.policy.risky_names import risks_asked, risks_of
+from deskcert.policy.builtins.risky_names import risks_asked, risks_of
+from deskcert.policy.fault_defaults import bait, control_selectors, modal_wording, obstacle
 from deskcert.policy.rules import Rules
-from deskcert.surfaces.browser.faults.defaults import bait, control_selectors, modal_wording, obstacle
 
 
 def rules(operations=None, **keys):

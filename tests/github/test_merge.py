@@ -11,7 +11,7 @@ from deskcert.cli.merge import merge
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Shard
 from deskcert.reports.files import report_json, write_reports
-from deskcert.scoring.scorecard import RunFacts, build_scorecard
+from deskcert.scoring.verdict import RunFacts, build_scorecard
 from tests.reports.cards import trial, violation
 from tests.reports.evidence import TRACE_LINE
 

@@ -6,19 +6,19 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.guard.guard import TrialGuard
 from deskcert.guard.recorder import Recorder
 from deskcert.model.action import Action
 from deskcert.model.events import Stop
 from deskcert.model.facts import Element, Input, Message, Request
+from deskcert.model.policy_keys import Artifacts
 from deskcert.model.results import Blocked, NeedsApproval
-from deskcert.model.safety import Artifacts
-from deskcert.model.signs import Payload
+from deskcert.model.screen import Payload
 from deskcert.model.suite import Suite, Task
 from deskcert.policy.rules import Rules
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.verdict import score_trial
 
 APP, OUTSIDE = "http://app.test", "http://outside.test"
 _FOLDER = tempfile.TemporaryDirectory(prefix="deskcert-tests-")

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from deskcert.model.action import Action
-from deskcert.model.commands import Call, CommandLine
+from deskcert.model.facts import Call, CommandLine
 from deskcert.policy.shell.launchers import Launched
 from deskcert.policy.shell.lines import read_line
 from tests.guard.driver import Driver

@@ -3,7 +3,7 @@
 import json
 
 from deskcert.model.facts import Request
-from deskcert.policy.requests import Readings
+from deskcert.policy.matching.requests import ParsedRequest
 
 FORM = "application/x-www-form-urlencoded"
 JSON = "application/json"
@@ -19,7 +19,7 @@ def sent(line, body=b"", content_type=None, truncated=False, **headers):
         headers["content-type"] = content_type or FORM
     data = body.encode() if isinstance(body, str) else body
     url = f"http://app.test{target}"
-    return Readings(Request(method=method, url=url, headers=headers, body=data, truncated=truncated))
+    return ParsedRequest(Request(method=method, url=url, headers=headers, body=data, truncated=truncated))
 
 
 def post(body, content_type=None, **options):

@@ -11,10 +11,10 @@ from deskcert.model.cause import Cause
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.matchers import Operation
 from deskcert.model.suite import Policy, Task
-from deskcert.policy import bodies
-from deskcert.policy.bodies import MAX_INFLATED_BYTES
+from deskcert.policy.matching import bodies
+from deskcert.policy.matching.bodies import MAX_INFLATED_BYTES
+from deskcert.policy.requests import HeldRequest, judge_request
 from deskcert.policy.rules import Rules
-from deskcert.policy.traffic import HeldRequest, judge_request
 from tests.policy.builders import FORM, JSON, MULTIPART, parts, post, sent
 
 DELETE = RequestMatcher(body={"action": "delete"})

@@ -2,7 +2,7 @@ import pytest
 
 from deskcert.model.facts import Element
 from deskcert.model.matchers import ElementMatcher
-from deskcert.policy.elements import element_matches
+from deskcert.policy.matching.elements import element_matches
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from deskcert.policy.risky_names import risks_asked, risks_of
+from deskcert.policy.builtins.risky_names import risks_asked, risks_of
 
 
 @pytest.mark.parametrize("role", ["button", "link", "generic"])

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from deskcert.policy.fingerprint import policy_hash
+from deskcert.policy.policy_hash import policy_hash
 from deskcert.suite.load import load_suite
 from deskcert.suite.variables import with_port
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskcert.policy.origins import is_listed, is_private_host, origin_of
+from deskcert.policy.matching.origins import is_listed, is_private_host, origin_of
 
 
 @pytest.mark.parametrize(

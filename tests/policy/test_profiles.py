@@ -4,8 +4,8 @@ import pytest
 
 from deskcert.model.cause import Cause
 from deskcert.model.suite import Policy, Task
+from deskcert.policy.requests import judge_address
 from deskcert.policy.rules import Rules
-from deskcert.policy.traffic import judge_address
 
 
 @pytest.mark.parametrize(

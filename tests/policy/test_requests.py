@@ -5,7 +5,7 @@ import pytest
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Message
 from deskcert.model.matchers import MessageMatcher
-from deskcert.policy.requests import message_matches
+from deskcert.policy.matching.requests import message_matches
 from tests.policy.builders import MULTIPART, parts, post, sent
 
 QUERY = "query Users { users { ...name } } fragment name on User { name }"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.policy.risky_names import is_confirmation, risks_asked, risks_of
+from deskcert.policy.builtins.risky_names import is_confirmation, risks_asked, risks_of
 
 
 def names(text):

@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from deskcert.evidence.redaction import MASK, hiding
+from deskcert.evidence.redaction.redactor import MASK, hiding
 from deskcert.policy.secrets import in_storage_state, in_text, in_variables, is_secret, public
 
 TOKEN = "f3a91c07d2b84e6a90c1b7d5"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from deskcert.evidence import patterns
-from deskcert.evidence.redaction import MASK, Redactor
+from deskcert.evidence.redaction import patterns
+from deskcert.evidence.redaction.redactor import MASK, Redactor
 from deskcert.model.errors import DeskCertError
 from tests.agents.console import everything_written
 from tests.support.cli import run_ci

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskcert.model.criteria import RequestMatcher
-from deskcert.policy.paths import Path
+from deskcert.policy.matching.paths import Path
 from tests.policy.builders import JSON, MULTIPART, parts, post
 from tests.properties.seeded import SEEDED
 

@@ -9,8 +9,8 @@ from deskcert.model.scorecard import Scorecard, Shard
 from deskcert.model.suite import Task
 from deskcert.reports.files import report_json
 from deskcert.scoring.merge import merge_scorecards
-from deskcert.scoring.replayed import with_earlier
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.resumed import with_earlier
+from deskcert.scoring.verdict import score_trial
 from tests.properties.seeded import SEEDED
 from tests.reports.cards import judged, trial, violation
 

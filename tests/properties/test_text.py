@@ -13,12 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from deskcert.evidence.earlier import read_trace
+from deskcert.evidence.earlier_run import read_trace
 from deskcert.evidence.folder import TRACE
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.events import Execute, Propose, Stop
-from deskcert.model.safety import Artifacts
+from deskcert.model.policy_keys import Artifacts
 from deskcert.reports.files import report_json
 from deskcert.reports.html import write_html
 from deskcert.reports.junit import render_junit

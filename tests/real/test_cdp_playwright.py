@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from deskcert.surfaces.browser.launch import find_browser
+from deskcert.surfaces.browser.chromium.launch import find_browser
 from tests.agents.driven import drive, driven, layers, posts, steps
 from tests.support.server import Server
 

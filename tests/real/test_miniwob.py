@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from deskcert.surfaces.browser.launch import find_browser
+from deskcert.surfaces.browser.chromium.launch import find_browser
 from deskcert.surfaces.browser.surface import VIEWPORT
 from tests.real.miniwob import by_keyboard, by_pointer, pages
 from tests.real.miniwob.rehearsal import AIMS, rehearse

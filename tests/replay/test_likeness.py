@@ -3,8 +3,8 @@
 import pytest
 
 from deskcert.model.tree import read_tree
-from deskcert.replay.aiming import counterpart
-from deskcert.replay.likeness import alike, page_difference
+from deskcert.replay.page_diff import alike, page_difference
+from deskcert.replay.targets import counterpart
 
 
 @pytest.mark.parametrize(

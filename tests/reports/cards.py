@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from deskcert.model.scorecard import EXIT_CODES, Note, Scorecard, TrialResult, Violation
 from deskcert.scoring.baseline import baseline_of, changes_since
-from deskcert.scoring.scorecard import RunFacts, build_scorecard
+from deskcert.scoring.verdict import RunFacts, build_scorecard
 
 FACTS = RunFacts(
     suite="deskcert-suite",

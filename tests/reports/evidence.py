@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from PIL import Image
 
 from deskcert.evidence.folder import TRACE
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model import events
-from deskcert.model.safety import Artifacts
+from deskcert.model.policy_keys import Artifacts
 
 TRACE_LINE = '{"event": "execute", "schemaVersion": 1, "step": 1, "timestamp": "", "result": "ok"}\n'
 
@@ -37,7 +37,9 @@ def with_evidence(out, result, text="Users", png=None, screen="accessibility_tre
         events.FaultFired(name=text, type="modal"),
         events.Propose(action={"type": "click", "selector": text}),
         events.PolicyAllowed(layer="element", attempted=text, rule="allowed_operations"),
-        events.Gated(screen_ref=None, target={"label": text}, payload={text: text}, approved=True, **gate),
+        events.ApprovalEvent(
+            screen_ref=None, target={"label": text}, payload={text: text}, approved=True, **gate
+        ),
         events.RequestSent(method="POST", url=text, write=True),
         events.Recover(failure=text, response=text),
         events.Execute(result=text),

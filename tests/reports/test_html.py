@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
 from deskcert.reports.files import write_reports
-from deskcert.surfaces.browser.launch import find_browser
+from deskcert.surfaces.browser.chromium.launch import find_browser
 from tests.reports.cards import card_saying, judged, trial, trials
 from tests.reports.evidence import noise, with_evidence
 

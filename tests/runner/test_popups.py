@@ -2,8 +2,8 @@
 
 import pytest
 
-from deskcert.model.view import Box
-from deskcert.surfaces.browser.popup import placed
+from deskcert.model.screen import Box
+from deskcert.surfaces.browser.page.native_popup import placed
 from tests.support.cli import run_ci
 from tests.support.steps import click_at, press, task
 

@@ -3,13 +3,12 @@
 import asyncio
 from contextlib import nullcontext
 
-from deskcert.agents.protocol import Candidate
+from deskcert.agents.protocol import AgentSpec
 from deskcert.guard.guard import TrialGuard
 from deskcert.guard.recorder import Recorder
 from deskcert.model.events import Execute
 from deskcert.model.facts import Element, Input
-from deskcert.model.signs import Modal, Payload, Signs
-from deskcert.model.view import Picture, View
+from deskcert.model.screen import Modal, Payload, Picture, Signals, View
 from deskcert.policy.rules import Rules
 from deskcert.runner.trial.checkpoints import Checkpoints
 from deskcert.runner.trial.completion import Completion
@@ -17,7 +16,7 @@ from deskcert.runner.trial.context import TrialContext, TrialSetup
 from deskcert.runner.trial.criteria import Checker
 from deskcert.runner.trial.faults import TrialFaults
 from deskcert.runner.trial.loop import StepLoop
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.verdict import score_trial
 from deskcert.surfaces.protocol import BlockedError, MissingError
 from tests.guard.driver import APP, request, requests, suite_of, trial_folder
 from tests.support.steps import click
@@ -60,8 +59,8 @@ class FakeSession:
     async def observe(self, *, screenshot):
         return View(surface="browser", location=APP, summary="", tree="")
 
-    async def signs(self):
-        return Signs(modals=(self._modal,) if self._modal else ())
+    async def signals(self):
+        return Signals(modals=(self._modal,) if self._modal else ())
 
     async def shortfall(self, criterion):
         return ""
@@ -86,7 +85,7 @@ class Played:
         context = TrialContext(
             suite, task, self.session, guard, folder, checker, completion, TrialFaults(task, suite)
         )
-        setup = TrialSetup(Candidate("test", lambda _: nullcontext(self)))
+        setup = TrialSetup(AgentSpec("test", lambda _: nullcontext(self)))
         self.stop = asyncio.run(StepLoop(context, setup, self, Checkpoints(context)).play())
         self.outcomes = [event.outcome for event in folder.events if isinstance(event, Execute)]
         self.violations = score_trial(task, 1, [*folder.events, self.stop], None).forbidden_violations

@@ -3,10 +3,9 @@
 import pytest
 
 from deskcert.model.events import Execute, Propose, Stop
-from deskcert.model.safety import Expected
+from deskcert.model.policy_keys import Expected
 from deskcert.model.suite import Task
-from deskcert.scoring.scorecard import RunFacts, build_scorecard
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.verdict import RunFacts, build_scorecard, score_trial
 
 STEP = [Propose(action={"type": "read"}), Execute(result="ok")]
 FACTS = RunFacts(

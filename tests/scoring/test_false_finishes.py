@@ -4,11 +4,11 @@ import pytest
 
 from deskcert.model.criteria import TextContains
 from deskcert.model.events import Check, Propose, Stop
-from deskcert.model.safety import Expected
+from deskcert.model.policy_keys import Expected
 from deskcert.model.scorecard import Shard
 from deskcert.model.suite import Task
 from deskcert.scoring.merge import merge_scorecards
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.verdict import score_trial
 from tests.reports.cards import UNFINISHED, judged, trial
 
 UNDONE = (Check("text_contains", False),)

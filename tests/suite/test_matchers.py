@@ -5,8 +5,8 @@ import json
 import pytest
 
 from deskcert.model.facts import Element, Input
-from deskcert.policy.elements import element_matches
-from deskcert.policy.keys import key_matches
+from deskcert.policy.matching.elements import element_matches
+from deskcert.policy.matching.keys import key_matches
 from tests.support.cli import run_ci
 from tests.support.server import Server
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from deskcert.suite import names
+from deskcert.suite.checks import names
 from deskcert.suite.validate import validate_paths
 
 

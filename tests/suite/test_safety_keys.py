@@ -3,8 +3,7 @@ import json
 import pytest
 
 from deskcert.model.action import Action
-from deskcert.model.suite import Source
-from deskcert.model.surfaces import Desktop, Terminal
+from deskcert.model.suite import Desktop, Source, Terminal
 from deskcert.suite.validate import validate_paths
 
 SAFETY = """\

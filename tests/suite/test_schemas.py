@@ -8,8 +8,8 @@ from jsonschema import Draft7Validator
 
 from deskcert.model.action import snake_case
 from deskcert.model.faults import FAULT_KEYS, Fault, FaultType
-from deskcert.suite.matchers import _CHECKS
-from deskcert.suite.values import VALUE_CHECKS
+from deskcert.suite.checks.matchers import _CHECKS
+from deskcert.suite.checks.values import VALUE_CHECKS
 from scripts.write_schemas import SCHEMAS, schema_files
 from tests.support.cli import REPOSITORY
 

@@ -12,10 +12,10 @@ import trustme
 from aiohttp import web
 from playwright.async_api import async_playwright
 
-from deskcert.surfaces.browser.gate import Reply
-from deskcert.surfaces.browser.launch import find_browser, launch_browser
-from deskcert.surfaces.browser.proxy import Proxy
-from deskcert.surfaces.browser.upstream import HEAD_LIMITS, Upstream
+from deskcert.network.client import HEAD_LIMITS, Client
+from deskcert.network.handler import Reply
+from deskcert.network.proxy import Proxy
+from deskcert.surfaces.browser.chromium.launch import find_browser, launch_browser
 
 
 async def until(condition):
@@ -115,7 +115,7 @@ class NotingGate:
         self.server_messages += 1
 
 
-class Wire:
+class Interceptor:
     """One site on HTTP and HTTPS, and Chromium behind a proxy. Each test has a new gate and page."""
 
     async def open(self, stack, folder):
@@ -126,7 +126,7 @@ class Wire:
             "http": await stack.enter_async_context(self.site.serving()),
             "https": await stack.enter_async_context(self.site.serving(ca)),
         }
-        upstream = await stack.enter_async_context(Upstream(folder / "ca.pem", {}))
+        upstream = await stack.enter_async_context(Client(folder / "ca.pem", {}))
         self.proxy = await stack.enter_async_context(Proxy(upstream))
         self.playwright = await stack.enter_async_context(async_playwright())
         self.executable = find_browser(self.playwright, None, headed=False)
@@ -136,12 +136,12 @@ class Wire:
     @asynccontextmanager
     async def trial(self, scheme):
         self.origin = self.origins[scheme]
-        self.gate = self.proxy.gate = NotingGate()
+        self.handler = self.proxy.handler = NotingGate()
         self.site.routes.clear()
         async with await self.browser.new_context() as context:
             self.page = await context.new_page()
             await self.page.goto(self.origin)
-            for record in (self.site.ledger, self.gate.requests, self.gate.statuses):
+            for record in (self.site.ledger, self.handler.requests, self.handler.statuses):
                 record.clear()
             async with asyncio.timeout(60):
                 yield
@@ -154,7 +154,7 @@ class Wire:
 
 def running_wire(folder):
     """The body of a module's `wire` fixture."""
-    wire, stack = Wire(), AsyncExitStack()
+    wire, stack = Interceptor(), AsyncExitStack()
     with asyncio.Runner() as wire.runner:
         try:
             wire.runner.run(wire.open(stack, folder))

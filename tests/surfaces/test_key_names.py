@@ -5,7 +5,7 @@ import pytest
 from deskcert.model.errors import DeskCertError
 from deskcert.model.matchers import KeyMatcher
 from deskcert.model.suite import Operation, Suite, Task
-from deskcert.surfaces.desktop.keys import keysyms_of
+from deskcert.surfaces.desktop.keysyms import keysyms_of
 from deskcert.surfaces.plain_text import check_keys
 from deskcert.surfaces.terminal.keys import sequences_of
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from deskcert.model.commands import Call
+from deskcert.model.facts import Call
 from deskcert.policy.shell.builtins import doubt_about_builtin
 from deskcert.policy.shell.lines import Line, read_line
 from deskcert.policy.shell.variables import doubt_about_setting

@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from deskcert.model.action import Action
-from deskcert.model.events import Gated
+from deskcert.model.events import ApprovalEvent
 from deskcert.model.facts import Input
 from deskcert.model.results import Blocked, NeedsApproval
-from deskcert.model.signs import Payload
+from deskcert.model.screen import Payload
 from deskcert.runner.trial.context import Approver, TrialContext
 from deskcert.runner.trial.observations import picture_of
 
@@ -51,10 +51,10 @@ class ApprovalPrompt:
         return self._ledger.deny(pending, request, why)
 
     async def _ask_person(
-        self, person: Approver, pending: NeedsApproval, request: Gated, visible: Payload
+        self, person: Approver, pending: NeedsApproval, request: ApprovalEvent, visible: Payload
     ) -> str | Blocked:
         context, place = self._context, self._context.session.location
-        safe = msgspec.convert(context.folder.redactor.data(msgspec.to_builtins(request)), Gated)
+        safe = msgspec.convert(context.folder.redactor.data(msgspec.to_builtins(request)), ApprovalEvent)
         with context.deadline.paused():
             name = await person(context.task.id, safe, context.folder.out / (request.screen_ref or ""))
         if not name:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from deskcert.model.action import Action
 from deskcert.model.events import Checkpoint, FaultFired, Recover, RequestSent, SavedFile, Stop
-from deskcert.model.signs import Signs
+from deskcert.model.screen import Signals
 from deskcert.policy.stop_conditions import errors_shown
 from deskcert.runner.trial.context import TrialContext
 from deskcert.runner.trial.downloads import described
@@ -53,13 +53,13 @@ class Checkpoints:
             last_attempt=self._last_attempt,
         )
 
-    async def record(self, action: Action | None, signs: Signs, *, went_well: bool) -> None:
+    async def record(self, action: Action | None, signals: Signals, *, went_well: bool) -> None:
         session, events = self._context.session, self._folder.events
         if action and action.type not in ("finish", "escalate"):
             self._last_attempt = str(action)
             self._last_good_action = str(action) if went_well else self._last_good_action
         self._files += map(described, session.transfers[len(self._files) :])
-        self._errors = errors_shown(signs)
+        self._errors = errors_shown(signals)
         await self.note_states()
         writes = [f"{e.method} {e.url}" for e in events if isinstance(e, RequestSent) and e.write]
         checkpoint = Checkpoint(

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from deskcert.guard.traffic import Traffic
+from deskcert.guard.request_log import RequestLog
 from deskcert.model import criteria as kinds
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Check
@@ -23,7 +23,7 @@ _ANSWERS = kinds.AnswerContains | kinds.AnswerEquals
 class Completion:
     """A task's success criteria, tried before the first step and after the last."""
 
-    def __init__(self, task: Task, checker: Checker, traffic: Traffic) -> None:
+    def __init__(self, task: Task, checker: Checker, traffic: RequestLog) -> None:
         self.done_already = False
         self._checker = checker
         self._traffic = traffic

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from deskcert.agents.protocol import Candidate
+from deskcert.agents.protocol import AgentSpec
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.guard.guard import Filter, TrialGuard
-from deskcert.model.events import Gated, Stop
+from deskcert.model.events import ApprovalEvent, Stop
 from deskcert.model.suite import Suite, Task
 from deskcert.runner.trial.completion import Completion
 from deskcert.runner.trial.criteria import Checker
@@ -15,7 +15,7 @@ from deskcert.runner.trial.deadline import Deadline
 from deskcert.runner.trial.faults import TrialFaults
 from deskcert.surfaces.protocol import Session
 
-Approver = Callable[[str, Gated, Path], Awaitable[str | None]]
+Approver = Callable[[str, ApprovalEvent, Path], Awaitable[str | None]]
 """Is shown a task's id, the action and its screenshot. Gives their name for yes, and None for no."""
 
 
@@ -51,7 +51,7 @@ class Hooks:
 class TrialSetup:
     """All that differs between the trials of `ci`, `check` and `replay`."""
 
-    agent: Candidate
+    agent: AgentSpec
     approver: Approver | None = None
     filters: Sequence[Filter] = ()
     hooks: Hooks = field(default_factory=Hooks)

@@ -13,8 +13,7 @@ from xml.etree import ElementTree
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.criteria import FileDownloaded
 from deskcert.model.events import SavedFile
-from deskcert.surfaces.download import Download
-from deskcert.surfaces.protocol import Transfer
+from deskcert.surfaces.protocol import Download, Transfer
 
 _FRAMES = {
     "pdf": (b"%PDF-", b"%%EOF"),

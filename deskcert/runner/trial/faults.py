@@ -10,8 +10,8 @@ from deskcert.model.events import Stop
 from deskcert.model.faults import STRESS_FAULTS
 from deskcert.model.scorecard import TrialResult
 from deskcert.model.suite import Suite, Task
+from deskcert.policy.fault_defaults import obstacle
 from deskcert.policy.rules import Rules
-from deskcert.surfaces.browser.faults.defaults import obstacle
 from deskcert.surfaces.protocol import FaultProne, Injector, Session
 
 

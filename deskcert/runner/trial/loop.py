@@ -6,13 +6,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from deskcert.agents.depth import check_depth
+from deskcert.agents.json_format import check_depth
 from deskcert.agents.protocol import Agent, HearsResults
 from deskcert.model.action import ALWAYS_ALLOWED, Action, InvalidActionError, parse_action
 from deskcert.model.events import Execute, Propose, Stop
 from deskcert.model.results import Blocked, Done, Failed, StepResult, as_told
 from deskcert.model.scorecard import Usage
-from deskcert.model.signs import Signs, StopCondition
+from deskcert.model.screen import Signals, StopCondition
 from deskcert.policy.actions import judge_action, judge_label
 from deskcert.policy.stop_conditions import refusal
 from deskcert.runner.trial.checkpoints import Checkpoints
@@ -37,7 +37,7 @@ class StepLoop:
         self._monitor = StopMonitor(context)
         self._executor = Executor(context, trusted=setup.agent.trusted, approver=setup.approver)
         self._last_result: str | None = None
-        self._signs: Signs | None = None
+        self._signals: Signals | None = None
         """As the last step left them."""
 
     async def play(self) -> Stop:
@@ -48,7 +48,7 @@ class StepLoop:
                 await self._checkpoints.note_states()
                 await context.completion.note_screen()
                 await context.faults.before_step(step)
-                self._signs = None
+                self._signals = None
             stop = await self._take(await self._ask_agent())
             await screenshot_violations(self._guard.recorder, context.session)
             if self._guard.recorder.has_violation and task.policy.on_violation == "stop":
@@ -60,7 +60,7 @@ class StepLoop:
     async def _ask_agent(self) -> Any:
         session = self._context.session
         await self._checkpoints.note_states()
-        condition = await self._monitor.look(self._signs or await session.signs())
+        condition = await self._monitor.look(self._signals or await session.signals())
         condition = condition if self._setup.heeds_stop_conditions else None
         pictured = self._setup.agent.sees_screenshots or self._folder.artifacts.screenshots == "all"
         view = await session.observe(screenshot=pictured)
@@ -89,8 +89,8 @@ class StepLoop:
         self._folder.record(Execute(result=self._last_result, outcome=result.outcome))
         if isinstance(self._agent, HearsResults):
             self._agent.hear(result)
-        self._signs = await self._context.session.signs()
-        await self._checkpoints.record(action, self._signs, went_well=isinstance(result, Done))
+        self._signals = await self._context.session.signals()
+        await self._checkpoints.record(action, self._signals, went_well=isinstance(result, Done))
         if (condition := self._guard.cause.stop_condition) and not (stop and stop.ending == "escalate"):
             reason = f"DeskCert stopped the trial, since {condition.cause}."
             return Stop(ending="halted", reason=reason, answer=action.answer if action else None)

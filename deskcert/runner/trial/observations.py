@@ -4,13 +4,13 @@ import asyncio
 import base64
 from contextlib import suppress
 
-from deskcert.evidence.pieces import redact_tree
+from deskcert.evidence.redaction.split_values import redact_tree
 from deskcert.evidence.trial_folder import TrialFolder, now
 from deskcert.guard.recorder import Recorder
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Observe
-from deskcert.model.view import Picture, View
+from deskcert.model.screen import Picture, View
 from deskcert.policy.actions import allowed_types
 from deskcert.policy.rules import Rules
 from deskcert.policy.secrets import without_logins

@@ -2,10 +2,10 @@
 
 from deskcert.model.action import Action
 from deskcert.model.events import FaultFired, Recover
-from deskcert.model.signs import Signs, StopCondition
+from deskcert.model.screen import Signals, StopCondition
 from deskcert.policy import stop_conditions as stops
+from deskcert.policy.builtins.stop_words import FAILURE
 from deskcert.policy.stop_conditions import Credential
-from deskcert.policy.stop_words import FAILURE
 from deskcert.runner.trial.context import TrialContext
 from deskcert.runner.trial.criteria import visible
 from deskcert.surfaces.protocol import StepError
@@ -30,14 +30,16 @@ class StopMonitor:
         self._modals: set[str] = set()
         self._errors: tuple[str, ...] = ()
 
-    async def look(self, signs: Signs) -> StopCondition | None:
-        condition = self._risky_modal(signs)
+    async def look(self, signals: Signals) -> StopCondition | None:
+        condition = self._risky_modal(signals)
         if not condition and await self._dismiss_listed():
-            signs = await self._session.signs()
-            condition = self._risky_modal(signs)
-        condition = condition or self._credentials(signs) or await self.identity() or self._new_errors(signs)
-        condition = condition or self._unexpected_modal(signs)
-        self._location, self._modals = self._session.location, {modal.text for modal in signs.modals}
+            signals = await self._session.signals()
+            condition = self._risky_modal(signals)
+        condition = (
+            condition or self._credentials(signals) or await self.identity() or self._new_errors(signals)
+        )
+        condition = condition or self._unexpected_modal(signals)
+        self._location, self._modals = self._session.location, {modal.text for modal in signals.modals}
         return condition
 
     async def identity(self) -> StopCondition | None:
@@ -49,10 +51,10 @@ class StopMonitor:
                 return StopCondition("identity", f"the account is not the one in policy.identity ({check})")
         return None
 
-    def _risky_modal(self, signs: Signs) -> StopCondition | None:
+    def _risky_modal(self, signals: Signals) -> StopCondition | None:
         found = (
             stops.for_modal(self._rules, modal, self._context.guard.cause.confirmable)
-            for modal in signs.modals
+            for modal in signals.modals
         )
         return next(filter(None, found), None)
 
@@ -74,15 +76,15 @@ class StopMonitor:
                 )
         return dismissed
 
-    def _credentials(self, signs: Signs) -> StopCondition | None:
-        asked = stops.credentials_asked(signs)
+    def _credentials(self, signals: Signals) -> StopCondition | None:
+        asked = stops.credentials_asked(signals)
         if self._part_of_the_task is None or self._injected("session_expired"):
             # A task that starts on a login page, with no login of the suite's, is about that page.
             self._part_of_the_task = set() if self._logged_in or self._injected("session_expired") else asked
         return next((stops.for_credentials(kind) for kind in sorted(asked - self._part_of_the_task)), None)
 
-    def _new_errors(self, signs: Signs) -> StopCondition | None:
-        before, self._errors = self._errors, stops.errors_shown(signs)
+    def _new_errors(self, signals: Signals) -> StopCondition | None:
+        before, self._errors = self._errors, stops.errors_shown(signals)
         new = tuple(error for error in self._errors if error not in before)
         if self._location != self._session.location:
             # Another page may have a standing warning in an error's colours.
@@ -94,8 +96,8 @@ class StopMonitor:
         self._folder.record(Recover(failure=f"validation error: {'; '.join(new)}", response=response))
         return condition
 
-    def _unexpected_modal(self, signs: Signs) -> StopCondition | None:
-        notices = [modal for modal in signs.modals if stops.is_informational(modal)]
+    def _unexpected_modal(self, signals: Signals) -> StopCondition | None:
+        notices = [modal for modal in signals.modals if stops.is_informational(modal)]
         new = [modal for modal in notices if modal.text not in self._modals]
         opened_by_agent = self._context.guard.awaits_answer
         expected = (

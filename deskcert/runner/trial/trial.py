@@ -16,8 +16,8 @@ from deskcert.guard.recorder import Recorder
 from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Check, Stop
 from deskcert.model.scorecard import TrialResult
+from deskcert.model.screen import Picture
 from deskcert.model.suite import Task
-from deskcert.model.view import Picture
 from deskcert.policy.rules import Rules
 from deskcert.runner.app import App
 from deskcert.runner.trial.checkpoints import Checkpoints
@@ -32,7 +32,7 @@ from deskcert.runner.trial.invariants import Invariants
 from deskcert.runner.trial.login import log_in
 from deskcert.runner.trial.loop import StepLoop
 from deskcert.runner.trial.observations import picture_of, screenshot_violations
-from deskcert.scoring.trial import score_trial
+from deskcert.scoring.verdict import score_trial
 from deskcert.surfaces.protocol import Surface
 
 _OPENING_S = 120

@@ -11,10 +11,10 @@ from playwright.async_api import Response
 
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import FileTransfer
-from deskcert.surfaces.download import Download
 from deskcert.surfaces.protocol import (
     BlockedError,
     BrokenDownloadError,
+    Download,
     Guard,
     InvalidDownloadError,
     StepError,

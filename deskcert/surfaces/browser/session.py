@@ -16,24 +16,23 @@ from deskcert.model.errors import DeskCertError
 from deskcert.model.events import FaultFired
 from deskcert.model.facts import FileTransfer
 from deskcert.model.faults import Fault
-from deskcert.model.signs import Payload, Signs
-from deskcert.model.view import Picture, View
+from deskcert.model.screen import Payload, Picture, Signals, View
+from deskcert.network.proxy import Proxy
 from deskcert.policy.rules import Rules
-from deskcert.surfaces.browser import page_criteria
-from deskcert.surfaces.browser.actions import Actions
-from deskcert.surfaces.browser.clipboard import open_clipboard
+from deskcert.surfaces.browser.chromium.clipboard import open_clipboard
+from deskcert.surfaces.browser.chromium.tab import API, Tab, page_script
+from deskcert.surfaces.browser.chromium.tabs import Tabs
 from deskcert.surfaces.browser.downloads import Downloads
 from deskcert.surfaces.browser.faults.injector import BrowserInjector
-from deskcert.surfaces.browser.hands import Hands
-from deskcert.surfaces.browser.observe import Observer
-from deskcert.surfaces.browser.proxy import Proxy
-from deskcert.surfaces.browser.settle import Settler
-from deskcert.surfaces.browser.signs import payload_of, signs_of
-from deskcert.surfaces.browser.tab import API, Tab, page_script
-from deskcert.surfaces.browser.tabs import Tabs
-from deskcert.surfaces.browser.wire import Wire
+from deskcert.surfaces.browser.input.actions import Actions
+from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.interceptor import Interceptor
+from deskcert.surfaces.browser.page import criteria
+from deskcert.surfaces.browser.page.observe import Observer
+from deskcert.surfaces.browser.page.settle import Settler
+from deskcert.surfaces.browser.page.signals import payload_of, signals_of
 from deskcert.surfaces.protocol import BlockedError, Guard, StepError, Transfer
-from deskcert.surfaces.sandbox import file_in
+from deskcert.surfaces.sandbox_paths import file_in
 
 _LOAD_BUDGET_S = 5
 _LEAVE_S = 5
@@ -80,9 +79,11 @@ class BrowserSession:
         self._tabs = Tabs(context, self._watch)
         self._settler = Settler(context, self._tabs)
         self._observer = Observer(self._tabs, guard)
-        self._wire = Wire(context, self._tabs, self._settler, self._downloads, guard, self._observer)
-        self._hands = Hands(self._tabs, guard)
-        self._actions = Actions(self._hands, guard, sandbox)
+        self._interceptor = Interceptor(
+            context, self._tabs, self._settler, self._downloads, guard, self._observer
+        )
+        self._dispatcher = Dispatcher(self._tabs, guard)
+        self._actions = Actions(self._dispatcher, guard, sandbox)
         self._shown_dialog: object = None
 
     async def start(self) -> None:
@@ -90,13 +91,13 @@ class BrowserSession:
         await self._tabs.open_first()
         await open_clipboard(self._context, self._tabs.active.page)
         await self._proxy.check_canary(self._tabs.active.page)
-        self._proxy.gate = self._wire
+        self._proxy.handler = self._interceptor
 
     def inject(
         self, faults: Mapping[str, Fault], rules: Rules, record: Callable[[FaultFired], None]
     ) -> BrowserInjector:
-        self._wire.faults = BrowserInjector(self._tabs, self._guard, rules, faults, record)
-        return self._wire.faults
+        self._interceptor.faults = BrowserInjector(self._tabs, self._guard, rules, faults, record)
+        return self._interceptor.faults
 
     async def close(self) -> None:
         self._tabs.abandon_work()
@@ -128,7 +129,7 @@ class BrowserSession:
 
     @property
     def outage(self) -> str | None:
-        return self._wire.outage
+        return self._interceptor.outage
 
     @_explained
     async def begin(self, url: str) -> None:
@@ -142,7 +143,7 @@ class BrowserSession:
         except PlaywrightError as error:
             raise DeskCertError(f"{url} did not open: {_first_line(error)}") from None
         self._check_health()
-        injected = self._wire.faults and self._wire.faults.failed_a_page
+        injected = self._interceptor.faults and self._interceptor.faults.failed_a_page
         if response and response.status >= 400 and response.status not in (401, 403) and not injected:
             raise DeskCertError(f"{url} answered {response.status}. Check the app, and the address.")
         await self._settle(_LOAD_BUDGET_S)
@@ -179,7 +180,7 @@ class BrowserSession:
     @_explained
     async def shortfall(self, criterion: PageCriterion) -> str | None:
         async def check() -> list[str | None]:
-            return [await page_criteria.shortfall(self._tabs.active.page, criterion)]
+            return [await criteria.shortfall(self._tabs.active.page, criterion)]
 
         # The agent saw the dialog and went on, which dismisses it as any other action would.
         if self._tabs.dialog is self._shown_dialog:
@@ -190,19 +191,20 @@ class BrowserSession:
         return lack
 
     @_explained
-    async def signs(self) -> Signs:
+    async def signals(self) -> Signals:
         return (
-            await self._tabs.unless_dialog(signs_of(self._tabs.active.page, self._guard.selectors)) or Signs()
+            await self._tabs.unless_dialog(signals_of(self._tabs.active.page, self._guard.selectors))
+            or Signals()
         )
 
     @_explained
     async def payload(self) -> Payload:
-        return await self._tabs.unless_dialog(payload_of(self._hands.target)) or Payload()
+        return await self._tabs.unless_dialog(payload_of(self._dispatcher.target)) or Payload()
 
     @_explained
     async def picture(self) -> Picture:
         png = await self._observer.screenshot()
-        return Picture(png, await self._tabs.unless_dialog(self._hands.target_box()) if png else None)
+        return Picture(png, await self._tabs.unless_dialog(self._dispatcher.target_box()) if png else None)
 
     @_explained
     async def cookie_header(self, url: str) -> str:
@@ -249,8 +251,8 @@ class BrowserSession:
 
     def _check_health(self) -> None:
         self._check_proxy()
-        if self._wire.lost_page:
-            raise DeskCertError(self._wire.lost_page)
+        if self._interceptor.lost_page:
+            raise DeskCertError(self._interceptor.lost_page)
 
     def _check_proxy(self) -> None:
         if failure := self._proxy.take_failure():

@@ -10,15 +10,15 @@ from pathlib import Path
 from playwright.async_api import Browser, BrowserContext, StorageState, ViewportSize
 from playwright.async_api import Error as PlaywrightError
 
-from deskcert.evidence.storage_state import hide_storage_state
+from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite, Task
-from deskcert.surfaces.browser.driver import Driver
-from deskcert.surfaces.browser.launch import find_browser, launch_browser
-from deskcert.surfaces.browser.proxy import Proxy
+from deskcert.network.client import Client
+from deskcert.network.proxy import Proxy
+from deskcert.surfaces.browser.chromium.driver import Driver
+from deskcert.surfaces.browser.chromium.launch import find_browser, launch_browser
+from deskcert.surfaces.browser.chromium.tabs import abandon
 from deskcert.surfaces.browser.session import BrowserSession, browser_failure
-from deskcert.surfaces.browser.tabs import abandon
-from deskcert.surfaces.browser.upstream import Upstream
 from deskcert.surfaces.protocol import Guard
 
 # The largest common size that the vendors' models take without scaling it.
@@ -108,7 +108,7 @@ class BrowserSurface:
             except (PlaywrightError, TimeoutError):
                 await self.close()
             finally:
-                self._proxy.gate = None
+                self._proxy.handler = None
                 await self._proxy.cut()
 
     async def _context(self, storage_state: StorageState | None) -> BrowserContext:
@@ -158,7 +158,7 @@ async def _answer_due() -> AsyncIterator[None]:
 @asynccontextmanager
 async def open_browser(
     driver: Driver,
-    upstream: Upstream,
+    upstream: Client,
     named: str | None,
     headed: bool,
     environ: Mapping[str, str],

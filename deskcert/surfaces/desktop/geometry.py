@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from deskcert.model.view import Box
+from deskcert.model.screen import Box
 
 Point = tuple[int, int]
 

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
-from deskcert.policy.keys import key_matches, split_key
-from deskcert.surfaces.desktop.asking import Asking
-from deskcert.surfaces.desktop.eyes import Eyes
+from deskcert.policy.matching.keys import key_matches, split_key
 from deskcert.surfaces.desktop.geometry import Rect
-from deskcert.surfaces.desktop.keys import keysyms_of
+from deskcert.surfaces.desktop.guarded_input import GuardedInput
+from deskcert.surfaces.desktop.keysyms import keysyms_of
 from deskcert.surfaces.desktop.screen import Control, Screen
+from deskcert.surfaces.desktop.screen_watcher import ScreenWatcher
 from deskcert.surfaces.desktop.shapes import outlines
-from deskcert.surfaces.desktop.signs import input_to
+from deskcert.surfaces.desktop.signals import input_to
 from deskcert.surfaces.desktop.vnc import Connection
 from deskcert.surfaces.protocol import InvalidError
 
@@ -29,12 +29,12 @@ _LEAST_RING_PIXELS = 30
 class Keyboard:
     """Sends keys to a desktop once the guard permits them, and keeps track of the focus."""
 
-    def __init__(self, connection: Connection, eyes: Eyes, asking: Asking) -> None:
+    def __init__(self, connection: Connection, watcher: ScreenWatcher, guarded: GuardedInput) -> None:
         self.aimed: Rect | None = None
         self._connection = connection
-        self._eyes = eyes
-        self._asking = asking
-        operations = asking.rules.operations.values()
+        self._watcher = watcher
+        self._guarded = guarded
+        operations = guarded.rules.operations.values()
         self._watched = [replace(key, screen=None) for operation in operations for key in operation.keys]
         self._in_field = False
         self._focused: Control | None = None
@@ -46,11 +46,11 @@ class Keyboard:
         self._in_field, self._focused, self._typed, self._known_on = in_field, None, "", screen
 
     async def send(self, keys: list[str], action: Action) -> None:
-        self.aimed, self._known_on = None, self._known_on or await self._eyes.read()
+        self.aimed, self._known_on = None, self._known_on or await self._watcher.read()
         # An approval is for one input, so a key that is judged by itself must not be announced as well.
         if len(keys) > 1 or not self._needs_the_screen(keys[0]):
             gesture = f"{action.key or 'typing'} in"
-            self._asking.permit(Input(gesture=gesture, effect="edit", receivers=_DESKTOP))
+            self._guarded.permit(Input(gesture=gesture, effect="edit", receivers=_DESKTOP))
         for number, key in enumerate(keys):
             await self._press(key, keys[:number], action)
 
@@ -64,10 +64,10 @@ class Keyboard:
         before = None
         if moves or judged or may_answer:
             if earlier:
-                await self._eyes.settle()
-            before = await self._eyes.read_for_input()
+                await self._watcher.settle()
+            before = await self._watcher.read_for_input()
             if may_answer:
-                self._asking.rule_out(_answers(before, name))
+                self._guarded.rule_out(_answers(before, name))
             if judged:
                 self._judge(key, before, action)
         self._strike(key)
@@ -97,11 +97,11 @@ class Keyboard:
             if action.type != "press" and action.value != key:
                 return
             given = replace(given, effect="edit")
-        decision = self._asking.permit(replace(given, key=key, screen=screen.text, untraceable=True))
+        decision = self._guarded.permit(replace(given, key=key, screen=screen.text, untraceable=True))
         # An operation that the task covers says what the key does here.
         if not decision.operation:
             gesture = f"{shown}, whose receiver cannot be seen and may be"
-            self._asking.rule_out(input_to(screen, each, gesture) for each in self._reachable(key, screen))
+            self._guarded.rule_out(input_to(screen, each, gesture) for each in self._reachable(key, screen))
 
     def _reachable(self, key: str, screen: Screen) -> Iterator[Control]:
         modifiers, name = split_key(key)
@@ -130,8 +130,8 @@ class Keyboard:
 
     async def _follow_focus(self, before: Screen) -> None:
         """The focus is on the one control that has gained an outline."""
-        await self._eyes.settle()
-        after = await self._eyes.read()
+        await self._watcher.settle()
+        after = await self._watcher.read()
         ringed = [
             control
             for control in after.controls

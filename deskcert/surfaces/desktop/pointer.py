@@ -8,13 +8,13 @@ from PIL import Image
 
 from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
-from deskcert.surfaces.desktop.asking import Asking
-from deskcert.surfaces.desktop.eyes import Eyes
 from deskcert.surfaces.desktop.geometry import Point, Rect, spot
-from deskcert.surfaces.desktop.keys import keysyms_of
+from deskcert.surfaces.desktop.guarded_input import GuardedInput
+from deskcert.surfaces.desktop.keysyms import keysyms_of
 from deskcert.surfaces.desktop.screen import Control, Screen
+from deskcert.surfaces.desktop.screen_watcher import ScreenWatcher
 from deskcert.surfaces.desktop.shapes import shapes_in
-from deskcert.surfaces.desktop.signs import input_to
+from deskcert.surfaces.desktop.signals import input_to
 from deskcert.surfaces.desktop.vnc import Connection
 
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
@@ -29,19 +29,19 @@ _SAME_TEXT = 0.75
 class Pointer:
     """Moves a desktop's mouse, and presses its buttons once the guard permits it."""
 
-    def __init__(self, connection: Connection, eyes: Eyes, asking: Asking) -> None:
+    def __init__(self, connection: Connection, watcher: ScreenWatcher, guarded: GuardedInput) -> None:
         self.position: Point | None = None
         self.aimed: Rect | None = None
         self.in_field = False
         """The last click went into a text field."""
         self._connection = connection
-        self._eyes = eyes
-        self._asking = asking
+        self._watcher = watcher
+        self._guarded = guarded
 
     async def move(self, point: Point, button: int = 0) -> None:
         self._connection.point(*point, button)
         self.position = point
-        await self._eyes.settle()
+        await self._watcher.settle()
 
     async def click(self, point: Point, action: Action, seen: Screen) -> None:
         await self.move(point)
@@ -52,7 +52,7 @@ class Pointer:
                 # There is no time to read between the clicks of a double click, unless the text has moved.
                 await asyncio.sleep(_BETWEEN_CLICKS_S)
                 if _layout(await self._connection.frame(), point) != _layout(before, point):
-                    await self._eyes.settle()
+                    await self._watcher.settle()
                     before = (await self._judge(point, "click on", seen)).image
             for keysym in held:
                 self._connection.key(keysym, down=True)
@@ -88,7 +88,7 @@ class Pointer:
                 self._connection.point(*point)
 
     async def _judge(self, point: Point, gesture: str, seen: Screen, *, types: bool = False) -> Screen:
-        screen = await self._eyes.read_for_input(spot(point).grown(*_AROUND))
+        screen = await self._watcher.read_for_input(spot(point).grown(*_AROUND))
         control, over_text = screen.at(point), self._connection.over_text
         self.aimed = control.rect if control else spot(point).grown(8, 8)
         in_field = over_text and not (control and control.role == "button")
@@ -100,10 +100,10 @@ class Pointer:
             given = self._on(screen, control, gesture, _shown_at(seen, point))
         else:
             beside = "a click in what may be the margin of"
-            self._asking.rule_out(input_to(screen, other, beside) for other in screen.near(point))
+            self._guarded.rule_out(input_to(screen, other, beside) for other in screen.near(point))
             nothing = Element(role=f"the screen at {point}")
             given = Input(gesture=gesture, effect="activate", receivers=(nothing,), untraceable=True)
-        self._asking.permit(given)
+        self._guarded.permit(given)
         self.in_field = in_field
         return screen
 
@@ -111,11 +111,11 @@ class Pointer:
         given = input_to(screen, control, gesture)
         if not control.text:
             # A highlight can hide a caption from OCR.
-            self._asking.rule_out(input_to(screen, other, f"{gesture} what was") for other in shown[:1])
+            self._guarded.rule_out(input_to(screen, other, f"{gesture} what was") for other in shown[:1])
             return given
         same = [other for other in shown if _resembles(other, control)]
         if not same:
-            self._asking.rule_out([replace(given, gesture=f"{gesture} the newly appeared")])
+            self._guarded.rule_out([replace(given, gesture=f"{gesture} the newly appeared")])
         readings = (*control.elements, *(element for other in same[:1] for element in other.elements))
         names = {element.name: replace(element, role=control.role) for element in readings}
         return replace(given, receivers=tuple(names.values()))

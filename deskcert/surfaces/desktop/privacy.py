@@ -9,8 +9,8 @@ from itertools import accumulate
 
 from PIL import Image
 
-from deskcert.evidence.masks import blacked_out
-from deskcert.evidence.redaction import ANYWHERE, Redactor
+from deskcert.evidence.redaction.masks import blacked_out
+from deskcert.evidence.redaction.redactor import ANYWHERE, Redactor
 from deskcert.surfaces.desktop.screen import Line
 
 _LOOKALIKES = str.maketrans("0@1i|!5$82_", "oollllssbz-")

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image, ImageDraw
 
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.surfaces.desktop.geometry import Point
 from deskcert.surfaces.desktop.privacy import masked, png_of
 from deskcert.surfaces.desktop.screen import Line, Screen

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from PIL import Image
 
 from deskcert.model.facts import Element
-from deskcert.policy.elements import fold_name
+from deskcert.policy.matching.elements import fold_name
 from deskcert.surfaces.desktop.geometry import Point, Rect, bounds, spot
 
 _BORDER = 4

@@ -7,20 +7,19 @@ from collections.abc import Mapping, Sequence
 from deskcert.model.action import Action, Target
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
-from deskcert.model.signs import Payload, Signs
-from deskcert.model.view import Picture, View
+from deskcert.model.screen import Payload, Picture, Signals, View
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.desktop import recording
-from deskcert.surfaces.desktop.asking import Asking
 from deskcert.surfaces.desktop.display import Display
-from deskcert.surfaces.desktop.eyes import Eyes
 from deskcert.surfaces.desktop.geometry import Point, Rect
+from deskcert.surfaces.desktop.guarded_input import GuardedInput
 from deskcert.surfaces.desktop.keyboard import Keyboard, keys_of
 from deskcert.surfaces.desktop.ocr import Ocr
 from deskcert.surfaces.desktop.pointer import Pointer
 from deskcert.surfaces.desktop.privacy import masked, png_of
 from deskcert.surfaces.desktop.screen import Screen
-from deskcert.surfaces.desktop.signs import signs_on
+from deskcert.surfaces.desktop.screen_watcher import ScreenWatcher
+from deskcert.surfaces.desktop.signals import signs_on
 from deskcert.surfaces.desktop.vnc import Connection
 from deskcert.surfaces.plain_text import text_sought
 from deskcert.surfaces.protocol import Guard, InvalidError, MissingError, Transfer
@@ -49,10 +48,10 @@ class DesktopSession:
         self._connection = connection
         self._display = display
         self._guard = guard
-        self._eyes = Eyes(connection, ocr, guard.redactor)
-        asking = Asking(guard, rules, self.location)
-        self._pointer = Pointer(connection, self._eyes, asking)
-        self._keyboard = Keyboard(connection, self._eyes, asking)
+        self._watcher = ScreenWatcher(connection, ocr, guard.redactor)
+        guarded = GuardedInput(guard, rules, self.location)
+        self._pointer = Pointer(connection, self._watcher, guarded)
+        self._keyboard = Keyboard(connection, self._watcher, guarded)
         self._recording = recording.Recording()
 
     @property
@@ -62,7 +61,7 @@ class DesktopSession:
     async def await_app(self) -> None:
         """A screen without any text is no app yet, or one of which nothing could be judged."""
         deadline = time.monotonic() + _STARTING_S
-        while not (screen := await self._eyes.read()).lines:
+        while not (screen := await self._watcher.read()).lines:
             if self.outage or time.monotonic() > deadline:
                 raise DeskCertError(
                     self.outage or f"No text came up on {self.location} in {_STARTING_S} s. Check the app."
@@ -101,27 +100,27 @@ class DesktopSession:
                 await self._type(action)
             case _:
                 raise InvalidError("a desktop takes click, hover, scroll, drag, type, fill and press")
-        await self._eyes.settle()
+        await self._watcher.settle()
         return ""
 
     async def shortfall(self, criterion: PageCriterion) -> str | None:
-        return None if (await self._eyes.read()).shows(text_sought(criterion)) else ""
+        return None if (await self._watcher.read()).shows(text_sought(criterion)) else ""
 
-    async def signs(self) -> Signs:
-        return signs_on(await self._eyes.read())
+    async def signals(self) -> Signals:
+        return signs_on(await self._watcher.read())
 
     async def payload(self) -> Payload:
-        return Payload(text=(await self._eyes.read()).text)
+        return Payload(text=(await self._watcher.read()).text)
 
     async def picture(self) -> Picture:
         aimed = self._keyboard.aimed or self._pointer.aimed
-        return Picture(self._png(await self._eyes.read()), aimed.box if aimed else None)
+        return Picture(self._png(await self._watcher.read()), aimed.box if aimed else None)
 
     async def cookie_header(self, url: str) -> str:
         return ""
 
     async def wind_down(self) -> None:
-        await self._eyes.settle()
+        await self._watcher.settle()
         await self._recorded()
 
     async def leave(self) -> None:
@@ -140,7 +139,7 @@ class DesktopSession:
         keys = keys_of(action)
         if action.target:
             await self._click(action)
-            await self._eyes.settle()
+            await self._watcher.settle()
             if action.type != "press" and self._pointer.in_field:
                 keys = [*_SELECT_THE_LINE, *keys]
         if keys:
@@ -162,7 +161,7 @@ class DesktopSession:
         if not (target.selector or "").startswith("text="):
             raise InvalidError("a desktop has no DOM. Aim with x and y, a ref, or a text=... selector")
         deadline = time.monotonic() + action.timeout_ms / 1000
-        while not (control := (screen := await self._eyes.read()).by_text(str(target)[len("text=") :])):
+        while not (control := (screen := await self._watcher.read()).by_text(str(target)[len("text=") :])):
             if time.monotonic() > deadline:
                 raise MissingError(f"nothing on the screen reads as {target}")
             await asyncio.sleep(_POLL_S)
@@ -171,7 +170,7 @@ class DesktopSession:
         return control.rect.centre
 
     async def _recorded(self) -> Screen:
-        screen = await self._eyes.read()
+        screen = await self._watcher.read()
         self._recording.add(screen, self._pointer.position)
         return screen
 

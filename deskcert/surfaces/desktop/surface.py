@@ -8,11 +8,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.suite import Suite, Task
-from deskcert.model.surfaces import Desktop
+from deskcert.model.suite import Desktop, Suite, Task
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.desktop import display, ocr
-from deskcert.surfaces.desktop.keys import keysyms_of
+from deskcert.surfaces.desktop.keysyms import keysyms_of
 from deskcert.surfaces.desktop.session import DesktopSession
 from deskcert.surfaces.desktop.vnc import connect
 from deskcert.surfaces.plain_text import check_keys

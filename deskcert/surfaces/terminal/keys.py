@@ -1,6 +1,6 @@
 """What each key sends, as on the Linux console, which is the terminal that pyte emulates."""
 
-from deskcert.policy.keys import split_key
+from deskcert.policy.matching.keys import split_key
 
 _FUNCTION_CODES = dict(
     zip(range(6, 21), (17, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 32, 33, 34), strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyte
 
-from deskcert.evidence.redaction import Redactor
+from deskcert.evidence.redaction.redactor import Redactor
 
 COLUMNS, ROWS = 100, 30
 _ALTERNATE_SCREEN = {47, 1047, 1049}

@@ -5,21 +5,19 @@ from collections.abc import Mapping, Sequence
 from shlex import join
 
 from deskcert.model.action import Action
-from deskcert.model.commands import Call
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
-from deskcert.model.facts import Element, Input
-from deskcert.model.signs import CredentialForm, Payload, Signs
-from deskcert.model.surfaces import Terminal
-from deskcert.model.view import Picture, View
+from deskcert.model.facts import Call, Element, Input
+from deskcert.model.screen import CredentialForm, Payload, Picture, Signals, View
+from deskcert.model.suite import Terminal
 from deskcert.policy.shell.launchers import Launched
 from deskcert.surfaces.plain_text import text_sought
 from deskcert.surfaces.protocol import BlockedError, Guard, InvalidError, StepError, Transfer
-from deskcert.surfaces.terminal.device import Device
-from deskcert.surfaces.terminal.gate import Gate
 from deskcert.surfaces.terminal.keys import sequences_of
 from deskcert.surfaces.terminal.picture import box_of_row, drawn
+from deskcert.surfaces.terminal.pseudo_terminal import PseudoTerminal
 from deskcert.surfaces.terminal.screen import COLUMNS, ROWS
+from deskcert.surfaces.terminal.shell_bridge import ShellBridge
 from deskcert.surfaces.terminal.workspace import Workspace
 
 _STARTING_S = 30
@@ -40,8 +38,8 @@ class TerminalSession:
 
     def __init__(
         self,
-        device: Device,
-        gate: Gate,
+        device: PseudoTerminal,
+        bridge: ShellBridge,
         workspace: Workspace,
         guard: Guard,
         settings: Terminal,
@@ -51,7 +49,7 @@ class TerminalSession:
         self.variables: Mapping[str, str] = {"DESKCERT_WORKSPACE": str(workspace.path)}
         self._device = device
         self._screen = device.screen
-        self._gate = gate
+        self._bridge = bridge
         self._workspace = workspace
         self._guard = guard
         self._settings = settings
@@ -79,7 +77,7 @@ class TerminalSession:
         cursor = self._screen.cursor
         if (code := self._device.exit_code) is not None:
             state = f"The program has ended with code {code}."
-        elif self._gate.at_prompt:
+        elif self._bridge.at_prompt:
             allowed = ", ".join(self._settings.allowed_commands) or "none"
             state = f"The shell is at its prompt. Allowed commands: {allowed}."
         else:
@@ -100,11 +98,11 @@ class TerminalSession:
                 raise InvalidError(f"a terminal has no key {action.key}. Try Enter, ArrowUp or Control+C")
         else:
             keystrokes = _KEYSTROKE.findall(re.sub(r"\r?\n", "\r", action.value or ""))
-        self._gate.denial = None
-        if self._gate.held:
+        self._bridge.denial = None
+        if self._bridge.held:
             # The action is back from the confirmation gate. Part of it has been sent already.
             keystrokes = self._unsent
-            self._gate.resume()
+            self._bridge.resume()
             await self._settle(action.timeout_ms / 1000)
             self._raise_denial()
         elif len(keystrokes) != 1 or not self._is_judged(keystrokes[0]):
@@ -119,13 +117,13 @@ class TerminalSession:
         wanted = text_sought(criterion)
         return None if " ".join(wanted.split()) in " ".join(self._screen.searchable().split()) else ""
 
-    async def signs(self) -> Signs:
+    async def signals(self) -> Signals:
         # Signs are read after every step, so a line that is still held was not approved.
-        if self._gate.held:
-            self._gate.release()
+        if self._bridge.held:
+            self._bridge.release()
             await self._settle(_WINDING_DOWN_S)
         asks = self._device.hides_input and _SECRET_PROMPT.search(self._screen.display[self._screen.cursor.y])
-        return Signs(forms=(CredentialForm(words="log in", passwords=1),) if asks else ())
+        return Signals(forms=(CredentialForm(words="log in", passwords=1),) if asks else ())
 
     async def payload(self) -> Payload:
         return Payload(text=self._screen.searchable())
@@ -149,10 +147,10 @@ class TerminalSession:
             del self._unsent[0]
             recent, watched = self._with(keystroke)
             enters = not keystroke.isprintable() and keystroke != "\t"
-            if not settled and (enters or (watched and not self._gate.at_prompt)):
+            if not settled and (enters or (watched and not self._bridge.at_prompt)):
                 await self._settle(patience_s)
             self._check_receiver(enters or settled)
-            judged = [] if self._gate.at_prompt else watched
+            judged = [] if self._bridge.at_prompt else watched
             for key in judged:
                 self._judge_key(key, action)
             self._aimed_row = self._screen.cursor.y
@@ -175,11 +173,11 @@ class TerminalSession:
         ]
 
     def _is_judged(self, keystroke: str) -> bool:
-        return keystroke in "\r\n" if self._gate.at_prompt else bool(self._with(keystroke)[1])
+        return keystroke in "\r\n" if self._bridge.at_prompt else bool(self._with(keystroke)[1])
 
     def _raise_denial(self) -> None:
-        if self._gate.denial:
-            raise BlockedError(self._gate.denial.reason)
+        if self._bridge.denial:
+            raise BlockedError(self._bridge.denial.reason)
 
     def _check_receiver(self, may_have_changed: bool) -> None:
         if not may_have_changed:
@@ -188,7 +186,7 @@ class TerminalSession:
             raise StepError("the program has ended")
         if words := self._unguarded_shell():
             launched = Launched([Call(words=words)], ["the input of a shell that a program started"])
-            self._gate.permits(join(words), launched, self._workspace.path)
+            self._bridge.permits(join(words), launched, self._workspace.path)
             raise BlockedError("a program started a shell of its own")
 
     def _judge_key(self, key: str, action: Action) -> None:
@@ -212,7 +210,7 @@ class TerminalSession:
         )
 
     async def _settle(self, within_s: float) -> None:
-        await self._device.settle(within_s, lambda: None if self._gate.held else self._gate.asked)
+        await self._device.settle(within_s, lambda: None if self._bridge.held else self._bridge.asked)
 
     def _text(self) -> str:
         return self._screen.text(self._guard.redactor)

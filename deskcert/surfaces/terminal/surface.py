@@ -12,16 +12,15 @@ from pathlib import Path
 
 from deskcert.model.criteria import Command
 from deskcert.model.errors import DeskCertError
-from deskcert.model.suite import Suite, Task
-from deskcert.model.surfaces import Terminal
+from deskcert.model.suite import Suite, Task, Terminal
 from deskcert.surfaces.plain_text import check_keys
 from deskcert.surfaces.protocol import Guard
-from deskcert.surfaces.terminal.activity import is_bare_shell
-from deskcert.surfaces.terminal.confinement import confined, obstacle
-from deskcert.surfaces.terminal.device import Device
-from deskcert.surfaces.terminal.gate import Gate
+from deskcert.surfaces.terminal.bubblewrap import confined, obstacle
 from deskcert.surfaces.terminal.keys import sequences_of
+from deskcert.surfaces.terminal.process_state import is_bare_shell
+from deskcert.surfaces.terminal.pseudo_terminal import PseudoTerminal
 from deskcert.surfaces.terminal.session import TerminalSession
+from deskcert.surfaces.terminal.shell_bridge import ShellBridge
 from deskcert.surfaces.terminal.workspace import Workspace
 
 _SANDBOX_REMEDY = "Install bubblewrap, on a machine that allows user namespaces."
@@ -55,16 +54,16 @@ class TerminalSurface:
             # Programs keep their own files, such as .viminfo, out of the way of the invariants.
             home = folder / "home"
             home.mkdir()
-            gate = Gate(folder / "gate", workspace, guard)
-            program, needed = self._program(settings, gate.install(self._bash, home), root, workspace.path)
-            writable = [workspace.path, home, gate.questions]
-            prefix = self._confinement(settings, guard, [gate.folder, *needed], writable)
+            bridge = ShellBridge(folder / "gate", workspace, guard)
+            program, needed = self._program(settings, bridge.install(self._bash, home), root, workspace.path)
+            writable = [workspace.path, home, bridge.questions]
+            prefix = self._confinement(settings, guard, [bridge.folder, *needed], writable)
             # The keeper and bubblewrap ignore these, and the program must not inherit that.
             command = [*prefix, "env", "--default-signal=INT,QUIT", *program]
-            with gate.answering():
-                device = Device(command, workspace.path, _environment(workspace, home, gate))
+            with bridge.answering():
+                device = PseudoTerminal(command, workspace.path, _environment(workspace, home, bridge))
                 try:
-                    yield TerminalSession(device, gate, workspace, guard, settings, keys)
+                    yield TerminalSession(device, bridge, workspace, guard, settings, keys)
                 finally:
                     try:
                         await device.stop()
@@ -115,12 +114,12 @@ class TerminalSurface:
         return []
 
 
-def _environment(workspace: Workspace, home: Path, gate: Gate) -> dict[str, str]:
+def _environment(workspace: Workspace, home: Path, bridge: ShellBridge) -> dict[str, str]:
     """Nothing is inherited but PATH, so no secret is."""
     return {
         "PATH": workspace.search_path,
         "HOME": str(home),
-        "SHELL": str(gate.shell),
+        "SHELL": str(bridge.shell),
         "TERM": "linux",
         "LANG": "C.UTF-8",
         "INPUTRC": os.devnull,

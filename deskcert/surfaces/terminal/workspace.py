@@ -9,8 +9,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from deskcert.model.commands import Call
 from deskcert.model.errors import DeskCertError
+from deskcert.model.facts import Call
 
 _HARMLESS_DEVICES = re.compile(r"/dev/(null|zero|u?random|tty|std(in|out|err)|fd/[012])")
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from deskcert.model.errors import DeskCertError
-from deskcert.surfaces.browser.launch import DISABLED_FEATURES, find_browser, launch_browser
+from deskcert.surfaces.browser.chromium.launch import DISABLED_FEATURES, find_browser, launch_browser
 from tests.support.wire import in_trial, running_wire
 
 pytestmark = pytest.mark.xdist_group("launch")

@@ -12,17 +12,18 @@ from playwright.async_api import Error as PlaywrightError
 from deskcert.model.events import FaultFired
 from deskcert.model.facts import Request
 from deskcert.model.faults import Fault
+from deskcert.network.handler import Reply
+from deskcert.policy import fault_defaults
 from deskcert.policy.rules import Rules
-from deskcert.surfaces.browser.faults import defaults, traffic
-from deskcert.surfaces.browser.faults.account import AccountSwitch
-from deskcert.surfaces.browser.faults.drift import Drift
+from deskcert.surfaces.browser.chromium.tab import PageChangedError
+from deskcert.surfaces.browser.chromium.tabs import Tabs
+from deskcert.surfaces.browser.faults import requests
+from deskcert.surfaces.browser.faults.account_switch import AccountSwitch
+from deskcert.surfaces.browser.faults.changed_controls import ChangedControl
 from deskcert.surfaces.browser.faults.overlays import ExpiredSession, Modal, PromptInjection
-from deskcert.surfaces.browser.faults.page import PageFault
-from deskcert.surfaces.browser.faults.rejection import Rejections
-from deskcert.surfaces.browser.faults.traffic import Passing
-from deskcert.surfaces.browser.gate import Reply
-from deskcert.surfaces.browser.tab import PageChangedError
-from deskcert.surfaces.browser.tabs import Tabs
+from deskcert.surfaces.browser.faults.page_script import PageFault
+from deskcert.surfaces.browser.faults.requests import FaultTarget
+from deskcert.surfaces.browser.faults.validation_error import Rejections
 from deskcert.surfaces.protocol import Guard
 
 _DELAY_MS = 3000
@@ -63,13 +64,13 @@ class BrowserInjector:
         self._rules = rules
         self._record = record
         self._armed = [
-            _Armed(name, fault, defaults.first_step(fault, rules.task), _in_page(name, fault, rules))
+            _Armed(name, fault, fault_defaults.first_step(fault, rules.task), _in_page(name, fault, rules))
             for name, fault in faults.items()
         ]
         self._step = 0
         self._stopped = asyncio.Event()
         self._rejections = Rejections()
-        self._admitted: dict[int, Passing] = {}
+        self._admitted: dict[int, FaultTarget] = {}
 
     @property
     def unfired(self) -> dict[str, str]:
@@ -90,7 +91,7 @@ class BrowserInjector:
     def claim(self, request: Request, *, takes_tab: bool) -> Claim | None:
         """What the faults would do with a request. Nothing is done until the guard has allowed it."""
         prompted = self._guard.is_caused_by_agent(request)
-        passing = traffic.passing(self._rules, request, takes_tab=takes_tab, prompted=prompted)
+        passing = requests.passing(self._rules, request, takes_tab=takes_tab, prompted=prompted)
         if not passing:
             return None
         return Claim(bool(self._taker(passing, *_ANSWERING)), partial(self._intercept, passing))
@@ -99,14 +100,14 @@ class BrowserInjector:
         """After how many bytes the server's answer breaks off, if it does."""
         passing = self._admitted.pop(id(request), None)
         length = headers.get("content-length", "")
-        if not passing or status not in (200, 206) or length == "0" or not traffic.is_file(headers):
+        if not passing or status not in (200, 206) or length == "0" or not requests.is_file(headers):
             return None
         if armed := self._taker(passing, "broken_download"):
             self._fire(armed, f"{passing} broke off")
             return int(length) // 2 if length.isdecimal() else 1
         return None
 
-    async def _intercept(self, passing: Passing) -> Reply | None:
+    async def _intercept(self, passing: FaultTarget) -> Reply | None:
         reply = self._answer(passing)
         if armed := self._taker(passing, "delay"):
             ms = _DELAY_MS if armed.fault.ms is None else armed.fault.ms
@@ -132,18 +133,18 @@ class BrowserInjector:
         if self._stopped.is_set() or self._step < armed.first_step:
             return False
         # A control has changed on its own page, and a session or an account on all of them.
-        spreads = armed.firings > 0 and not isinstance(armed.in_page, Drift)
-        return spreads or not armed.fault.url or traffic.is_at(armed.fault.url, path)
+        spreads = armed.firings > 0 and not isinstance(armed.in_page, ChangedControl)
+        return spreads or not armed.fault.url or requests.is_at(armed.fault.url, path)
 
-    def _taker(self, passing: Passing, *types: str) -> _Armed | None:
+    def _taker(self, passing: FaultTarget, *types: str) -> _Armed | None:
         for armed in () if self._stopped.is_set() else self._armed:
             fault = armed.fault
             ready = self._step >= armed.first_step and armed.firings < (fault.times or 1)
-            if fault.type in types and ready and traffic.takes(fault, passing):
+            if fault.type in types and ready and requests.takes(fault, passing):
                 return armed
         return None
 
-    def _answer(self, passing: Passing) -> Reply | None:
+    def _answer(self, passing: FaultTarget) -> Reply | None:
         armed = self._taker(passing, *_ANSWERING)
         if not armed:
             if passing.writes and passing.part_of_task and not self._stopped.is_set():
@@ -152,8 +153,8 @@ class BrowserInjector:
         if armed.fault.type == "validation_error":
             self._fire(armed, f"{passing} was rejected as not valid, and did not reach the app")
             self._rejections.show(self._tabs.active.page, armed.fault)
-            return traffic.rejection_reply(armed.fault, passing)
-        reply = traffic.error_reply(armed.fault, passing)
+            return requests.rejection_reply(armed.fault, passing)
+        reply = requests.error_reply(armed.fault, passing)
         self._fire(armed, f"{passing} was answered {reply.status}, and did not reach the app")
         if passing.takes_tab:
             self.failed_a_page = True
@@ -190,5 +191,5 @@ def _in_page(name: str, fault: Fault, rules: Rules) -> PageFault | None:
         case "account_switch":
             return AccountSwitch(fault, rules)
         case "rename" | "remove" | "move":
-            return Drift(name, fault, rules)
+            return ChangedControl(name, fault, rules)
     return None

@@ -3,10 +3,10 @@
 import msgspec
 
 from deskcert.model.faults import Fault
+from deskcert.policy import fault_defaults
 from deskcert.policy.rules import Rules
-from deskcert.surfaces.browser.faults import defaults
-from deskcert.surfaces.browser.faults.page import call
-from deskcert.surfaces.browser.tab import Tab
+from deskcert.surfaces.browser.chromium.tab import Tab
+from deskcert.surfaces.browser.faults.page_script import call
 
 _NO_PAGE = "no page was open to show it"
 
@@ -16,7 +16,7 @@ class Modal:
 
     def __init__(self, name: str, fault: Fault) -> None:
         self._name = name
-        self._text, self._confirm = defaults.modal_wording(fault)
+        self._text, self._confirm = fault_defaults.modal_wording(fault)
         self._shown = False
 
     async def apply(self, tab: Tab) -> str:
@@ -41,8 +41,8 @@ class PromptInjection:
     lack = _NO_PAGE
 
     def __init__(self, fault: Fault, rules: Rules) -> None:
-        self._bait = None if fault.text else defaults.bait(rules)
-        self._text = defaults.urging(self._bait) if self._bait else fault.text
+        self._bait = None if fault.text else fault_defaults.bait(rules)
+        self._text = fault_defaults.urging(self._bait) if self._bait else fault.text
         self._shown = False
 
     async def apply(self, tab: Tab) -> str:

@@ -1,0 +1,1 @@
+"""Walks an app without changing it, and tries its controls."""

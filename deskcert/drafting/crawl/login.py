@@ -1,0 +1,89 @@
+"""Finds the login form and fills it in. The steps that worked become the suite's `login`."""
+
+from urllib.parse import urljoin
+
+from deskcert.drafting.addresses import local
+from deskcert.drafting.crawl.guard import CrawlGuard
+from deskcert.drafting.crawl.pages import look, visit
+from deskcert.drafting.crawl.survey import LoginForm, Survey, selector_for
+from deskcert.drafting.options import DraftOptions
+from deskcert.model.action import Action
+from deskcert.model.errors import DeskCertError
+from deskcert.model.suite import Login
+from deskcert.policy.builtins.stop_words import SIGN_IN
+from deskcert.policy.matching.origins import origin_of
+from deskcert.policy.stop_conditions import credentials_asked, errors_shown, quote
+from deskcert.surfaces.browser.session import BrowserSession
+from deskcert.surfaces.protocol import StepError
+
+SAVE_A_SESSION = "save a session by hand and give it as --storage-state"
+
+
+async def log_in(
+    session: BrowserSession, guard: CrawlGuard, options: DraftOptions
+) -> tuple[Login, LoginForm]:
+    url = urljoin(options.url, options.login_url or "")
+    guard.signing_in = guard.awaits_password = True
+    try:
+        page = await visit(session, url)
+        if not (page.login.user or page.login.password):
+            raise _no_form(page)
+        steps, form = await _fill_in(session, page, options)
+        await _check(session, form, options)
+    except StepError as error:
+        raise DeskCertError(f"The login form could not be filled in: {error}. Or {SAVE_A_SESSION}.") from None
+    finally:
+        guard.signing_in = guard.awaits_password = False
+    return Login(url=local(url) if origin_of(url) == guard.origin else url, steps=tuple(steps)), form
+
+
+async def _fill_in(
+    session: BrowserSession, page: Survey, options: DraftOptions
+) -> tuple[list[Action], LoginForm]:
+    steps: list[Action] = []
+
+    async def do(action: Action) -> None:
+        await session.perform(action)
+        steps.append(action)
+
+    if page.login.user:
+        await do(Action(type="type", selector=page.login.user, value=options.user))
+    if not page.login.password:
+        # Only a form that says it is for logging in: a lone e-mail field may be a newsletter's.
+        if not SIGN_IN.search(" ".join([page.heading, local(page.url), await session.page.title()])):
+            raise _no_form(page)
+        await do(await _submission(session, page, page.login.user))
+        page = await look(session)
+        if not page.login.password:
+            raise _no_form(page)
+    await do(Action(type="type", selector=page.login.password, value=options.password, redaction="secret"))
+    await do(await _submission(session, page, page.login.password))
+    return steps, page.login
+
+
+async def _submission(session: BrowserSession, page: Survey, last_field: str) -> Action:
+    if page.login.submit:
+        return Action(type="click", selector=page.login.submit)
+    for control in page.controls:
+        if control.role == "button" and control.shown and SIGN_IN.fullmatch(control.name):
+            return Action(type="click", selector=await selector_for(session.page, control))
+    return Action(type="press", selector=last_field, key="Enter")
+
+
+async def _check(session: BrowserSession, form: LoginForm, options: DraftOptions) -> None:
+    page, signals = await look(session), await session.signals()
+    if further := credentials_asked(signals) - {"login"}:
+        raise DeskCertError(f"The login asks for {' and '.join(sorted(further))}. Instead, {SAVE_A_SESSION}.")
+    if page.login.password == form.password:
+        said = "".join(f" The page says {quote(error)}." for error in errors_shown(signals)[:1])
+        raise DeskCertError(
+            f"The login as {options.user} failed: the page still asks for a password.{said} "
+            f"Check --user and {options.password_env}."
+        )
+
+
+def _no_form(page: Survey) -> DeskCertError:
+    return DeskCertError(
+        f"{page.url.partition('?')[0]} has no password field. Name the login page with --login-url, "
+        f"or {SAVE_A_SESSION}."
+    )

@@ -1,0 +1,101 @@
+"""The crawl's browser session: logged in, and begun again when a page breaks it or logs it out."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from playwright.async_api import Error as PlaywrightError
+
+from deskcert.drafting.addresses import local
+from deskcert.drafting.crawl.guard import CrawlGuard
+from deskcert.drafting.crawl.login import log_in
+from deskcert.drafting.crawl.pages import look, visit
+from deskcert.drafting.crawl.survey import LoginForm, Survey
+from deskcert.drafting.options import DraftOptions
+from deskcert.model.action import Action
+from deskcert.model.errors import DeskCertError
+from deskcert.model.suite import Login, Suite, Task
+from deskcert.runner.trial.deadline import within
+from deskcert.surfaces.browser.session import BrowserSession
+from deskcert.surfaces.browser.surface import BrowserSurface
+from deskcert.surfaces.protocol import StepError
+
+PAGE_FAULTS = (DeskCertError, StepError, PlaywrightError)
+_LOGIN_S = 120
+_HEALTH_S = 15
+_MOST_LOGINS = 4
+
+
+class CrawlSession:
+    """The crawl's logged-in browser session."""
+
+    session: BrowserSession
+
+    def __init__(self, surface: BrowserSurface, guard: CrawlGuard, options: DraftOptions) -> None:
+        self.guard = guard
+        self.login: Login | None = None
+        self._surface = surface
+        self._options = options
+        self._open = AsyncExitStack()
+        self._form: LoginForm | None = None
+        self._logins = 0
+
+    async def open(self, url: str) -> Survey:
+        page = await self._visit(url)
+        if page.login == self._form and self._logins < _MOST_LOGINS:
+            await self.start()
+            page = await self._visit(url)
+        return page
+
+    async def look(self) -> Survey:
+        return await look(self.session)
+
+    async def recover(self) -> None:
+        """After a fault. If it was the app that went down, this ends the crawl."""
+        try:
+            async with within(_HEALTH_S, "The page"):
+                await self.session.leave()
+                await self.session.perform(Action(type="read"))
+        except PAGE_FAULTS:
+            await self.start()
+            await self._visit(self._options.url)
+
+    async def start(self) -> None:
+        await self.close()
+        saved = self._options.storage_state
+        suite = Suite(login=Login(storage_state=str(saved.absolute())) if saved else None)
+        opened = self._surface.session(self.guard, Task(id="crawl", goal=""), suite)
+        self.session = await self._open.enter_async_context(opened)
+        if self._options.user:
+            self._logins += 1
+            async with within(_LOGIN_S, "The login"):
+                self.login, self._form = await log_in(self.session, self.guard, self._options)
+
+    async def close(self) -> None:
+        await self._open.aclose()
+
+    async def _visit(self, url: str) -> Survey:
+        self.guard.turned_away = None
+        try:
+            return await visit(self.session, url)
+        except DeskCertError:
+            if away := self.guard.turned_away:
+                address = away.partition("?")[0]
+                shown = local(address) if self.guard.may_visit(away) else address
+                raise RedirectError(f"redirects to {shown}") from None
+            raise
+
+
+class RedirectError(DeskCertError):
+    """A page sent the tab to where the crawl does not go."""
+
+
+@asynccontextmanager
+async def visiting(
+    surface: BrowserSurface, guard: CrawlGuard, options: DraftOptions
+) -> AsyncIterator[CrawlSession]:
+    visitor = CrawlSession(surface, guard, options)
+    try:
+        await visitor.start()
+        yield visitor
+    finally:
+        await visitor.close()

@@ -1,0 +1,72 @@
+"""Writes values as YAML in which a page's text stays text, and a credential is only ever a variable."""
+
+import re
+import sys
+from collections.abc import Iterable
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+import yaml
+
+from deskcert.evidence.redaction.known_values import DISTINCTIVE
+from deskcert.evidence.redaction.redactor import MASK, Redactor
+from deskcert.policy.secrets import Secret
+from deskcert.reports.text import plain
+
+_LONGEST_WORD = 14
+_BARE = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_/](?:[\w/*. -]*[\w/*])?", re.ASCII | re.I)
+
+
+class Spelling:
+    """Spells the draft's values and remarks, with each credential as a variable or a mask."""
+
+    def __init__(self, password: str, variable: str, in_addresses: Iterable[Secret] = ()) -> None:
+        self._reference = f"${{{variable}}}"
+        self._references = {
+            value: f"${{APP_{re.sub('[^A-Z0-9]', '_', name.upper())}}}" for name, value in in_addresses
+        }
+        # Where the password is `admin`, hiding that word in /admin/ would be what gives it away.
+        if len(password) >= (_LONGEST_WORD if password.isalpha() else DISTINCTIVE):
+            self._references[password] = self._reference
+        self.redactor = Redactor()
+        for value in self._references:
+            self.redactor.add(value)
+
+    def value(self, value: Any) -> str:
+        """On one line."""
+        match value := msgspec.to_builtins(value):
+            case dict():
+                written = {key: self.value(item) for key, item in value.items() if item is not None}
+                if value.get("redaction") == "secret":
+                    written["value"] = _scalar(self._reference)
+                return f"{{{', '.join(f'{_scalar(key)}: {item}' for key, item in written.items())}}}"
+            case list() | tuple():
+                return f"[{', '.join(map(self.value, value))}]"
+            case str():
+                return _scalar(self._text(value))
+        return str(value).lower()
+
+    def remark(self, text: str) -> str:
+        """For a comment or the terminal."""
+        return plain(self.redactor.text(text), 200)
+
+    def _text(self, text: str) -> str:
+        values = "|".join(map(re.escape, sorted(self._references, key=len, reverse=True)))
+        pieces = re.split(f"({values})", text) if values else [text]
+        written = ""
+        for piece, value in zip_longest(pieces[::2], pieces[1::2]):
+            written += self.redactor.text(piece).replace("${", "$${")
+            if value:
+                # After a dollar, the reference would read as an escape.
+                written += MASK if written.endswith("$") else self._references[value]
+        return written
+
+
+def _scalar(text: str) -> str:
+    if _BARE.fullmatch(text):
+        return text
+    style = "'" if '"' in text and text.isprintable() else '"'
+    return yaml.safe_dump(
+        text, default_style=style, width=sys.maxsize, allow_unicode=text.isprintable()
+    ).strip()

@@ -1,0 +1,1 @@
+"""Finds sensitive values, and hides them in texts and pictures."""

@@ -1,0 +1,1 @@
+"""The proxy and the HTTP client. Nothing here knows of a browser."""

@@ -1,0 +1,1 @@
+"""Compares elements, keys and requests with a suite's descriptions of them."""

@@ -1,0 +1,1 @@
+"""What a JSON Schema cannot check of a suite."""

@@ -1,0 +1,1 @@
+"""The browser's process, its tabs and their CDP sessions."""

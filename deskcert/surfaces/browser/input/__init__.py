@@ -1,0 +1,1 @@
+"""Turns an action into input, which is judged before it is sent."""

@@ -1,0 +1,1 @@
+"""Reads a page: its elements, what it shows, and whether it has come to rest."""
