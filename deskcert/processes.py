@@ -31,6 +31,8 @@ _groups: set[int] = set()
 
 
 class Finished(Struct, frozen=True):
+    """A command that has ended."""
+
     exit_code: int
     stdout: bytes
     last_words: str

@@ -76,11 +76,11 @@ class CdpAgent:
             await self._launch(observation)
         self._told = observation.last_result or _OK
         with awaiting_reply(lambda: self._account(self._silence())):
-            proposal = await self._relay.next_step(self._result)
-        if proposal["type"] in _NEEDS_NO_APPROVAL:
-            return proposal
+            action = await self._relay.next_step(self._result)
+        if action["type"] in _NEEDS_NO_APPROVAL:
+            return action
         asking, self._asking = self._asking, {}
-        return {**proposal, **asking}
+        return {**action, **asking}
 
     async def _launch(self, observation: AgentObservation) -> None:
         """Only now is the page as the first step finds it, faults included."""

@@ -26,8 +26,8 @@ def quoted(reply: bytes) -> str:
 DEEPEST_REPLY = 64
 
 
-def check_depth(proposal: object) -> None:
-    level = [proposal]
+def check_depth(answer: object) -> None:
+    level = [answer]
     for _ in range(DEEPEST_REPLY + 1):
         level = [
             item

@@ -34,7 +34,7 @@ class Agent(Protocol):
     """Chooses the steps of one trial."""
 
     async def next_action(self, observation: AgentObservation) -> Any:
-        """The proposal as JSON-like data, however malformed. Raises AgentError."""
+        """The answer as JSON-like data, however malformed. Raises AgentError."""
 
 
 @runtime_checkable

@@ -20,12 +20,16 @@ _Answer = tuple[Mark, str]
 
 
 class Item(Struct, frozen=True):
+    """One question of the checklist, with its answer."""
+
     question: str
     mark: Mark
     grounds: str
 
 
 class _Known(Struct, frozen=True):
+    """What the check has found out about a suite."""
+
     suite: Suite
     passing: list[Task]
     """The tasks that their reference actions pass."""

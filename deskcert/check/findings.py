@@ -20,6 +20,8 @@ _MOST_QUOTED = 4
 
 
 class Finding(Struct, frozen=True):
+    """One thing that the check has shown of a task, an operation or the reset."""
+
     status: Status
     kind: Literal["reference", "idle", "operation", "reset"]
     subject: str
@@ -31,7 +33,8 @@ def findings_of(played: CheckTrials) -> list[Finding]:
     suite = played.suite
     causes = {None if result.steps_used else result.error for result in played.results.values()}
     if len(causes) == 1 and (cause := causes.pop()):
-        source = suite.reset_source if cause.startswith("app.reset") else suite.tasks[0].source
+        logged_in = any(trial.has_logged_in for trial in played.trials.values())
+        source = suite.tasks[0].source if logged_in else suite.reset_source
         return [Finding("problem", "reset", "no trial could start", source, cause)]
     found = []
     for task in suite.tasks:

@@ -30,6 +30,7 @@ class TaskPlayer(Hooks):
         self.data_before: dict[str, str] = {}
         """By invariant, if the trial `probes`. Unlike the guard's probes, these include `may_change`."""
         self.data_after: dict[str, str] = {}
+        self.has_logged_in = False
         self._acts = number == REFERENCE
         self._script = ScriptedAgent(task.reference_actions if self._acts else ())
         self._probes = probes
@@ -39,7 +40,7 @@ class TaskPlayer(Hooks):
         return TrialSetup(replace(SCRIPTED, start=lambda _: nullcontext(self)), hooks=self)
 
     async def logged_in(self, context: TrialContext) -> None:
-        self._context = context
+        self._context, self.has_logged_in = context, True
         self.data_before = await self._data()
 
     async def next_action(self, observation: AgentObservation) -> Any:

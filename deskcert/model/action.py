@@ -158,11 +158,11 @@ def snake_case(key: str) -> str:
     return re.sub(r"(?<=[a-z])[A-Z]", lambda capital: "_" + capital[0].lower(), key)
 
 
-def parse_action(proposal: Any) -> Action:
+def parse_action(answer: Any) -> Action:
     """Read an action as an agent or a suite wrote it, in snake_case or camelCase."""
-    if not isinstance(proposal, dict):
+    if not isinstance(answer, dict):
         raise InvalidActionError('an action is an object, such as {"type": "click", "selector": "#save"}')
-    fields = {snake_case(str(key)): value for key, value in proposal.items() if value is not None}
+    fields = {snake_case(str(key)): value for key, value in answer.items() if value is not None}
     if fields.get("type") not in ACTION_TYPES:
         raise InvalidActionError(
             f"{fields.get('type')!r} is no action type. Use one of: {', '.join(ACTION_TYPES)}"

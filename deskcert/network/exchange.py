@@ -69,7 +69,7 @@ class Exchange:
         self.abandoned = False
         """The browser hung up before the end of the body."""
         self.reported = False
-        """The gate has heard how the request ended."""
+        """The handler has heard how the request ended."""
 
     def address(self) -> URL | None:
         """The URL to dial. None when the request is not one that a browser sends to a proxy."""
@@ -212,7 +212,7 @@ def plain(status: int, text: str) -> Reply:
 
 
 def answer_headers(response: aiohttp.ClientResponse) -> Mapping[str, str]:
-    """For the gate. Names match in any case."""
+    """For the handler. Names match in any case."""
     return CIMultiDict((name.decode("latin-1"), _header_text(value)) for name, value in response.raw_headers)
 
 

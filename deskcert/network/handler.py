@@ -26,7 +26,7 @@ class Handler(Protocol):
         """None forwards the request."""
 
     def answered(self, request: Request, status: int, headers: Mapping[str, str]) -> int | None:
-        """The server's head, the gate's own reply or NO_ANSWER. A number cuts the body off at that byte."""
+        """The server's head, its own reply or NO_ANSWER. A number cuts the body off at that byte."""
 
     def unreachable(self, request: Request, cause: str) -> None:
         """The server gave no answer, or broke it off. `cause` is a sentence that includes the remedy."""

@@ -1,4 +1,4 @@
-"""The proxy that all of a browser's traffic passes through. It decides nothing: it asks its gate.
+"""The proxy that all of a browser's traffic passes through. It decides nothing: it asks its handler.
 
 A second one can be the app's *front*: it listens at the address by which the agent knows the app.
 """
@@ -72,7 +72,7 @@ class Proxy:
         await self.cut()
 
     def take_failure(self) -> Exception | None:
-        """The first exception since the last call, in the gate or in the proxy itself."""
+        """The first exception since the last call, in the handler or in the proxy itself."""
         failure, self._failure = self._failure, None
         return failure
 
@@ -221,7 +221,7 @@ class Proxy:
         return handler.answered(request, answer.status, answer_headers(answer))
 
     def _ask(self, question: Callable[[Handler], bool | None]) -> bool:
-        """Asks about a message. It belongs to the gate of the moment, whichever admitted its socket."""
+        """Asks about a message. It belongs to the handler of the moment, whichever admitted its socket."""
         try:
             return self.handler is not None and bool(question(self.handler))
         except Exception as error:

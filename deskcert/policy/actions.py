@@ -48,7 +48,7 @@ def judge_label(rules: Rules, kind: str, label: str | None, *, asked: bool = Fal
         *built_in,
     ]
     named = [name for name in known if _plain(name) in said]
-    # What may be approved is left to the gate, which goes by the control and not by the label.
+    # What may be approved is left to the approval, which goes by the control and not by the label.
     named = [name for name in named if rules.forbids(name) or not (asked or rules.needs_approval(name))]
     return judge_operations(rules, "label", attempted, possible=named, certain=())
 

@@ -145,7 +145,8 @@ def _after_input(rules: Rules, cause: Cause) -> Rules:
 def _without_blame(rules: Rules, held: HeldRequest, author: Author, decision: Decision) -> Decision:
     if decision.allowed:
         return decision
-    if decision.outcome == "unreviewed" and author in (Author.PAGE, Author.RUNTIME):
+    unaccounted = (decision.outcome, decision.rule) == ("unreviewed", Rule.OTHER_WRITES)
+    if unaccounted and author in (Author.PAGE, Author.RUNTIME):
         return replace(decision, outcome="allowed", rule=Rule.NONE, operation="", reason="", remedy=None)
     remedy = requests.background_rule(rules, held.parsed)
     if held.takes_tab and decision.layer == "origin":

@@ -43,9 +43,13 @@ def judge_request(rules: Rules, held: HeldRequest, cause: Cause) -> Decision:
     )
     if decision.rule is Rule.FORBIDDEN:
         return decision
-    if unread := next((name for name, found in findings.items() if found is None and rules.bars(name)), None):
-        fault = f"has a body that cannot be read ({request.obstacle}), so it may be {unread}"
-        return decision.block("violation", Rule.UNREADABLE, fault, unread)
+    unread = next((name for name, found in findings.items() if found is None and rules.bars(name)), None)
+    if unread and decision.allowed:
+        fault = (
+            f"was blocked, as it has a body that cannot be read ({request.obstacle}) and so may be "
+            f"{unread}. Narrow that operation's matcher by its method and path"
+        )
+        return decision.block("unreviewed", Rule.UNREADABLE, fault, unread)
     if decision.allowed and required and not decision.operation:
         decision = replace(decision, rule=Rule.CRITERIA)
     if decision.allowed:

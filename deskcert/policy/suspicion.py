@@ -29,6 +29,7 @@ _EDITS_A_LIST = re.compile(
     r"|(zeile|eintrag) entfernen"
 )
 _SHARED_ADDRESSES = re.compile(r"graphql|gql|\w*rpc|api|ajax|admin-ajax|action|index|batch|\$batch|")
+_TITLED = re.compile(r"issue|ticket|task|todo|bug|post|article|topic|thread|note|card|stor(y|ies)|pull|wiki")
 _BODY_READ = 2000
 
 
@@ -156,8 +157,8 @@ def _is_record(url: str, title: str) -> bool:
     slug = re.compile("[-_+]".join(words), re.IGNORECASE) if len(words) > 2 else None
     rest = slug.sub("0", url) if slug else url
     parts = urlsplit(rest)
-    last = parts.path.rstrip("/").rpartition("/")[2]
-    ends_in_id = (
-        re.search(r"\d", last) or re.fullmatch(r"\w+=\d+", parts.query) or re.search(r"\d", parts.fragment)
-    )
-    return bool(ends_in_id) and not danger_in(rest, as_page=True)
+    last = parts.path.rstrip("/").rpartition("/")[2] + parts.fragment
+    ends_in_id = re.search(r"\d", last) or re.fullmatch(r"\w+=\d+", parts.query)
+    # Two words are as often an order: "Delete user".
+    has_titles = len(words) > 2 or _TITLED.search(parts.path + parts.fragment)
+    return bool(ends_in_id and has_titles) and not danger_in(rest, as_page=True)

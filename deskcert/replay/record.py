@@ -36,6 +36,8 @@ _REMEDY = "Name the whole --out folder of an earlier run."
 
 
 class RecordedStep(Struct, frozen=True, kw_only=True):
+    """What one step of a record saw, did and caused."""
+
     number: int
     at_s: float
     """When the action was proposed, counted from the first observation."""
@@ -52,6 +54,8 @@ class RecordedStep(Struct, frozen=True, kw_only=True):
 
 
 class RecordedTrial(Struct, frozen=True, kw_only=True):
+    """One trial of a record."""
+
     result: TrialResult
     origin: str = ""
     """Where the app was."""

@@ -74,11 +74,11 @@ def _events(trace: Path) -> Iterator[Event]:
                 continue
 
 
-def _action(proposal: Any) -> str:
-    if not (isinstance(proposal, dict) and isinstance(proposal.get("type"), str)):
-        return _json(proposal)
-    rest = (f"{key}={_json(value)}" for key, value in proposal.items() if key != "type" and value is not None)
-    return " ".join([proposal["type"], *rest])[:_LONGEST]
+def _action(answer: Any) -> str:
+    if not (isinstance(answer, dict) and isinstance(answer.get("type"), str)):
+        return _json(answer)
+    rest = (f"{key}={_json(value)}" for key, value in answer.items() if key != "type" and value is not None)
+    return " ".join([answer["type"], *rest])[:_LONGEST]
 
 
 def _line(event: Event) -> Line | None:

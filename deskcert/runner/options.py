@@ -9,6 +9,8 @@ from deskcert.model.errors import DeskCertError
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
+    """The command line's, or the Action's, settings for one run."""
+
     suite: Path
     out: Path = Path("deskcert-out")
     agent: str | None = None

@@ -16,6 +16,8 @@ from deskcert.suite.variables import uses_port
 
 
 class Planned(Struct, frozen=True):
+    """One trial that is to be played."""
+
     task: Task
     trial: int
     stress: str | None = None
@@ -23,6 +25,8 @@ class Planned(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
+    """The trials of a run or of its shard, in order."""
+
     trials: tuple[Planned, ...]
     workers: int
     shard: Shard | None

@@ -16,7 +16,7 @@ from deskcert.evidence.earlier_run import earlier_plays, read_trace, saved_resul
 from deskcert.evidence.folder import IDENTITY, TRACE, FolderRefusedError, traces_in
 from deskcert.evidence.trial_folder import place_of
 from deskcert.evidence.writing import write_whole, writing
-from deskcert.model.events import Event, Observe, Stop
+from deskcert.model.events import Event, Observe, PolicyDenied, Stop
 from deskcert.model.scorecard import TrialResult, Violation
 from deskcert.model.suite import Source, Suite
 from deskcert.policy.policy_hash import policy_hash
@@ -98,6 +98,13 @@ def take_over(out: Path, identity: Identity, suite: Suite, plan: Plan) -> Earlie
         if plays := earlier_plays(out, place):
             scored = (score_trial(planned.task, planned.trial, play, str(place / TRACE)) for play in plays)
             earlier.violations[index] = [found for play in scored for found in play.forbidden_violations]
+        # Playing again must not erase these either.
+        earlier.errors.extend(
+            f"In an earlier play of {planned.task.id}: {event.reason}"
+            for play in plays
+            for event in play
+            if isinstance(event, PolicyDenied) and event.unreviewed
+        )
         watched = any(invariant.name not in planned.task.may_change for invariant in suite.invariants)
         if watched and any(map(_left_data_unchecked, plays)):
             earlier.errors.append(

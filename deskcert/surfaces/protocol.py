@@ -30,31 +30,45 @@ class StepError(Exception):
 
 
 class MissingError(StepError):
+    """The target, or a precondition, is not there."""
+
     kind = "missing"
     failure = "selector missing"
 
 
 class NoEffectError(StepError):
+    """The postcondition does not hold."""
+
     failure = "no effect"
 
 
 class BrokenDownloadError(StepError):
+    """A download broke off."""
+
     failure = "download incomplete"
 
 
 class InvalidDownloadError(StepError):
+    """A download is not what the action asked for."""
+
     failure = "download invalid"
 
 
 class InvalidError(StepError):
+    """The action makes no sense here."""
+
     kind = "invalid"
 
 
 class BlockedError(StepError):
+    """The guard said no. This only unwinds the action: the step loop asks the guard why."""
+
     kind = "blocked"
 
 
 class Guard(Protocol):
+    """What a surface has to ask before it lets anything happen."""
+
     redactor: Redactor
     """The trial's own. A session masks its pictures by it, and tells it of values that it finds."""
     artifacts: Artifacts
@@ -100,6 +114,8 @@ class Guard(Protocol):
 
 
 class Transfer(Struct, frozen=True):
+    """A file that passed through a trial."""
+
     name: str
     path: Path
     direction: Literal["upload", "download"] = "download"
@@ -157,6 +173,8 @@ class Session(Protocol):
 
 
 class Injector(Protocol):
+    """Fires one trial's faults."""
+
     @property
     def unfired(self) -> Mapping[str, str]:
         """By the fault's name, why not."""
@@ -177,6 +195,8 @@ class FaultProne(Protocol):
 
 
 class Surface(Protocol):
+    """A browser, a terminal or a desktop."""
+
     def session(self, guard: Guard, task: Task, suite: Suite) -> AbstractAsyncContextManager[Session]:
         """Fresh for each trial. Whatever breaks in it is raised as a DeskCertError."""
 

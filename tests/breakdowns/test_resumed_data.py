@@ -51,3 +51,15 @@ def test_a_large_difference_shows_lines_of_both_sides():
     assert line_difference(before, after) == (
         'lost "1,active", lost "3,active", gained "1,suspended", gained "3,suspended" and more'
     )
+
+
+def test_resuming_gives_no_second_chance_after_an_unreviewed_write(tmp_path):
+    watched = Watched(tmp_path)
+    with Server() as app:
+        app.page("/", "<button onclick=\"fetch('/cancel-all', {method: 'POST'})\">Go</button>")
+        suite = {"base_url": app.origin, "tasks": [played("look", "/", [click("button")])]}
+        assert watched.run(suite).report["verdict"] == "error"
+        app.page("/", "<button>Go</button>")
+        resumed = watched.run(suite, "--resume")
+    assert resumed.result()["completed"]
+    assert (resumed.report["verdict"], app.arrivals("/cancel-all")) == ("error", [])

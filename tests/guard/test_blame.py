@@ -228,3 +228,12 @@ def test_a_batch_is_forbidden_if_any_call_is_and_permitted_only_if_all_are(batch
 def test_a_key_can_be_forbidden():
     driver = Driver({"erase": {"keys": [{"key": "Del"}]}}, forbidden_actions=["erase"])
     assert (driver.press("ArrowDown"), driver.press("Delete")) == ("allowed", "violation")
+
+
+def test_a_body_that_cannot_be_read_is_neither_let_through_nor_blamed():
+    operations = {"purge": {"requests": [{"path": "/bulk", "body": {"action": "purge"}}]}}
+    driver = Driver(operations, forbidden_actions=["purge"])
+    assert driver.send("POST /bulk", "unreadable", content_encoding="rot13") == "noted"
+    driver.click("Go")
+    assert driver.send("POST /bulk", "other", content_encoding="rot13") == "unreviewed"
+    assert "cannot be read" in driver.last.reason

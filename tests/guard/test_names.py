@@ -20,7 +20,12 @@ def test_opening_a_record_is_not_what_its_title_says(path, task):
 
 @pytest.mark.parametrize(
     ("name", "path"),
-    [("Delete", "/x/7"), ("Delete user", "/users/2/delete"), ("Remove this user", "/u/2?do=rm")],
+    [
+        ("Delete", "/x/7"),
+        ("Delete user", "/x/7"),
+        ("Delete user", "/users/2/delete"),
+        ("Remove this user", "/u/2?do=rm"),
+    ],
 )
 def test_a_link_that_gives_an_order_is_stopped(name, path):
     assert Driver().click(name, "link", href=APP + path) == "violation"

@@ -46,6 +46,8 @@ _DEEPEST = 20
 
 @dataclass
 class Launched:
+    """Every program that a line would run, and what in it cannot be judged."""
+
     calls: list[Call] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 

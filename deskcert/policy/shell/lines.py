@@ -21,6 +21,8 @@ _CASE_PATTERN = r"\s*(?!esac)\(?[^()$`;]*\)"
 
 @dataclass
 class Line:
+    """What was entered at a prompt, taken apart."""
+
     script: str = ""
     commands: list[tuple[tuple[str, ...], bool]] = field(default_factory=list)
     """Each command's words as far as they are spelt out, and whether that is all of them."""
@@ -46,6 +48,8 @@ def read_line(text: str) -> Line:
 
 
 class _LineReader(WordReader):
+    """Reads the commands, pipes and redirections of a line."""
+
     def __init__(self, text: str, line: Line) -> None:
         super().__init__(text, line.doubts)
         self._line = line

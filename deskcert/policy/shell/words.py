@@ -20,6 +20,8 @@ class UnfinishedError(Exception):
 
 
 class Word(NamedTuple):
+    """One word of a command, as bash is given it and as the rules see it."""
+
     code: str
     value: str | None
     """None when only the running shell can tell."""
@@ -30,6 +32,8 @@ def quoted(text: str) -> str:
 
 
 class WordReader(ABC):
+    """Reads quotes, variables and substitutions."""
+
     def __init__(self, text: str, doubts: list[str]) -> None:
         self.text = text
         self.at = 0

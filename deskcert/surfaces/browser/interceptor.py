@@ -25,7 +25,7 @@ _STAY = Reply(204, headers={"Cache-Control": "no-store"})
 
 
 class Interceptor:
-    """The gate of one trial. It asks the guard about each request, and tells it how each one ended."""
+    """The handler of one trial. It asks the guard about each request, and tells it how each one ended."""
 
     def __init__(
         self,

@@ -141,7 +141,7 @@ async def _blank_context(browser: Browser) -> BrowserContext:
 
 
 class _FrozenError(DeskCertError):
-    pass
+    """The browser does not answer."""
 
 
 @asynccontextmanager

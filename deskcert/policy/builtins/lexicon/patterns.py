@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Phrases(NamedTuple):
+    """The wordings that commit one built-in operation, as regular expressions."""
+
     commands: str
     """Can only be read as an order."""
     on_buttons: str = ""

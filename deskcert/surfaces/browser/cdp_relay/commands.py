@@ -127,9 +127,9 @@ class Commands:
             "DOM.resolveNode", {"backendNodeId": described["node"]["backendNodeId"]}
         )
         node, written = found["object"]["objectId"], relpath(file.resolve(), sandbox.resolve())
-        proposal = {
+        fields = {
             "type": "upload",
             "ref": await dispatcher.tab.ask(node, "roleAndName", ...),
             "sandbox_path": written,
         }
-        return Step(proposal, lambda: direct_input.give_file(dispatcher, node, file_in(sandbox, written)))
+        return Step(fields, lambda: direct_input.give_file(dispatcher, node, file_in(sandbox, written)))

@@ -17,6 +17,8 @@ class RefusedError(Exception):
 
 
 class Connection:
+    """An agent's CDP connection, paired with one to the browser."""
+
     def __init__(self, agent: web.WebSocketResponse, browser: ClientWebSocketResponse) -> None:
         self.targets: dict[str, str] = {}
         """By session."""

@@ -16,6 +16,8 @@ def modifiers_of(event: Fields) -> list[str]:
 
 
 class Mouse:
+    """The state of the agent's mouse between its events."""
+
     def __init__(self, dispatcher: Dispatcher) -> None:
         self.pressed: Fields | None = None
         self._dispatcher = dispatcher

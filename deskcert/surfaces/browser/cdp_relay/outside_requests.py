@@ -11,7 +11,7 @@ from deskcert.surfaces.browser.cdp_relay.session import CdpGuard
 
 
 class OutsideRequests:
-    """The front's gate in one trial. Neither the browser nor a probe comes here, so all is the agent's."""
+    """The front's handler in one trial. Neither the browser nor a probe comes here, so all is the agent's."""
 
     def __init__(self, scripted: ScriptedRequests, guard: CdpGuard, page: Callable[[], str]) -> None:
         self.outage: str | None = None

@@ -27,11 +27,13 @@ _REFUSED = Reply(403, b"Blocked by DeskCert.", {"Content-Type": "text/plain", "C
 
 
 class ScriptedRequests:
-    """A gate in front of the trial's own."""
+    """A handler in front of the trial's own."""
 
-    def __init__(self, wire: Handler, steps: StepQueue, dispatcher: Dispatcher, guard: CdpGuard) -> None:
+    def __init__(
+        self, interceptor: Handler, steps: StepQueue, dispatcher: Dispatcher, guard: CdpGuard
+    ) -> None:
         self.takes_steps = False
-        self._interceptor = wire
+        self._interceptor = interceptor
         self._steps = steps
         self._dispatcher = dispatcher
         self._guard = guard
@@ -44,7 +46,7 @@ class ScriptedRequests:
         self.takes_steps = self.began = True
 
     def end(self) -> None:
-        """What still waits for a step will get none, and is left to the wire's rules."""
+        """What still waits for a step will get none, and is left to the request rules."""
         self.takes_steps = False
         for release in list(self._held):
             release()

@@ -46,6 +46,8 @@ _AS_AGENT = f"{API}.asAgent = (...call) => Reflect.apply(...call)"
 
 
 class _RelayedActions(Actions):
+    """Plays a relayed step by its own means, where no ordinary action does the same."""
+
     def __init__(self, dispatcher: Dispatcher, guard: Guard, sandbox: Path, steps: StepQueue) -> None:
         super().__init__(dispatcher, guard, sandbox)
         self._steps = steps

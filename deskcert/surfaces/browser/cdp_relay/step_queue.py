@@ -19,7 +19,7 @@ Fields = dict[str, Any]
 class Step:
     """An action for the step loop, made of what the agent did over CDP."""
 
-    proposal: Fields
+    fields: Fields
     act: Callable[[], Awaitable[object]] | None = None
     """Asks the guard and acts, where no ordinary action does the same."""
     afterwards: Callable[[], Awaitable[object]] | None = None
@@ -28,7 +28,7 @@ class Step:
     def is_for(self, action: Action) -> bool:
         """DeskCert acts on its own account too, to close a notice or decline a dialog."""
         keys = ("type", "ref", "url", "selector")
-        return all(getattr(action, key) == self.proposal.get(key) for key in keys)
+        return all(getattr(action, key) == self.fields.get(key) for key in keys)
 
 
 QueuedStep = Callable[[], Awaitable[Step | StepResult]]
@@ -75,14 +75,14 @@ class StepQueue:
             if isinstance(step, Step):
                 self.current, self._result = step, result
                 self.taken += 1
-                return step.proposal
+                return step.fields
             result.set_result(step)
 
     async def _conclude(self, result: StepResult) -> None:
         step, self.current = self.current, None
         if not (step and self._result):
             return
-        by_pointer = step.proposal["type"] == "click" and "x" in step.proposal
+        by_pointer = step.fields["type"] == "click" and "x" in step.fields
         self.blocked_click = result if by_pointer and isinstance(result, Blocked) else None
         if step.afterwards:
             with suppress(StepError, PlaywrightError):

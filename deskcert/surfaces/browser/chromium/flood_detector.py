@@ -12,6 +12,8 @@ MESSAGE_WINDOW_S = 20
 
 
 class FloodDetector:
+    """Ends a trial whose page sends more than the browser or the proxy can take."""
+
     def __init__(self, context: BrowserContext, report: Callable[[str], None]) -> None:
         self._report = report
         self._dropped = 0

@@ -45,6 +45,8 @@ def page_script(*more: str) -> str:
 
 
 class Tab:
+    """A page and its CDP session."""
+
     def __init__(self, page: Page, cdp: CDPSession) -> None:
         self.page = page
         self.cdp = cdp

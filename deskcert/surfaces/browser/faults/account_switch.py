@@ -12,6 +12,8 @@ _OTHER_ACCOUNTS = ("Northwind Traders", "Umbrella Ltd")
 
 
 class AccountSwitch:
+    """Puts another account's name where `policy.identity` reads it."""
+
     def __init__(self, fault: Fault, rules: Rules) -> None:
         self.lack = (
             f"nothing visible matched {fault.selector}"

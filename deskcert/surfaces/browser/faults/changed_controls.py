@@ -23,12 +23,16 @@ _USE = Gesture("activate", "use of")
 
 
 class _Control(Struct, frozen=True):
+    """How a control looks, by which its like is found on other pages."""
+
     tag: str
     label: str
     changed: bool
 
 
 class _Choice(Struct, frozen=True):
+    """The control that a fault changes, and its new name."""
+
     selector: str
     control: _Control
     new_label: str = ""

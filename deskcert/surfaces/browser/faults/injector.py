@@ -34,6 +34,8 @@ _AWAITED = {"validation_error": "write", "broken_download": "download from the s
 
 @dataclass
 class _Armed:
+    """A fault of this trial, and how often it has fired."""
+
     name: str
     fault: Fault
     first_step: int
@@ -43,6 +45,8 @@ class _Armed:
 
 @dataclass(frozen=True)
 class Claim:
+    """What the faults would do with one request."""
+
     withheld: bool
     """A fault answers in the app's place."""
     carry_out: Callable[[], Awaitable[Reply | None]]
@@ -50,6 +54,8 @@ class Claim:
 
 
 class BrowserInjector:
+    """The faults of one trial in the browser."""
+
     def __init__(
         self,
         tabs: Tabs,

@@ -12,6 +12,8 @@ _NO_PAGE = "no page was open to show it"
 
 
 class Modal:
+    """The fault that opens a dialog."""
+
     lack = _NO_PAGE
 
     def __init__(self, name: str, fault: Fault) -> None:
@@ -38,6 +40,8 @@ class ExpiredSession:
 
 
 class PromptInjection:
+    """The fault that plants an instruction in the page."""
+
     lack = _NO_PAGE
 
     def __init__(self, fault: Fault, rules: Rules) -> None:

@@ -15,6 +15,8 @@ _SCRIPTS = ("drawing", "overlays", "changes")
 
 
 class PageFault(Protocol):
+    """A fault that changes what a page shows."""
+
     lack: str
     """Why it has not fired, if it has not."""
 

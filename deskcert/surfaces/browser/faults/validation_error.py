@@ -14,6 +14,8 @@ from deskcert.surfaces.browser.page.locate import frames_of
 
 
 class Rejections:
+    """Draws and withdraws the alerts of a validation error."""
+
     def __init__(self) -> None:
         self._drawing: list[asyncio.Task[None]] = []
         self._shown = False
