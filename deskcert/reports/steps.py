@@ -92,7 +92,8 @@ def _line(event: Event) -> Line | None:
                 event.layer,
             )
         case events.PolicyDenied():
-            label = "Violation" if event.violation else "Noted" if event.noted else "Refused"
+            marks = {"Violation": event.violation, "Unreviewed": event.unreviewed, "Noted": event.noted}
+            label = next((label for label, applies in marks.items() if applies), "Refused")
             details = _given(rule=event.rule, layer=event.layer, operation=event.action, remedy=event.remedy)
             return Line(
                 label,
