@@ -10,6 +10,7 @@ import yaml
 from deskcert.scaffold import write_suite
 from deskcert.suite.load import load_suite
 from deskcert.suite.schema import schema_of
+from tests.guard.driver import Driver
 from tests.support.cli import REPOSITORY, Run, deskcert
 from tests.test_docs import PAGES
 
@@ -45,8 +46,6 @@ def assert_loads(folder, config, task=""):
     surface = {}
     if "commands:" in config:
         surface = {"surface": "terminal"}
-    elif "keys:" in config:
-        surface = {"surface": "desktop", "desktop": {"command": "true"}}
     elif "surface:" not in config:
         surface = {"base_url": "http://127.0.0.1:8000"}
     for name in ("tasks", "fixtures"):
@@ -78,6 +77,22 @@ def test_a_yaml_example_loads(tmp_path, text, config):
             assert_loads(tmp_path, config or sending, text)
         case _:
             assert_loads(tmp_path, "operations:\n" + textwrap.indent(text, "  "))
+
+
+def test_the_guard_s_first_example_and_its_message():
+    suite = yaml.safe_load(blocks("docs/guard.md", "yaml")[0])
+    driver = Driver(**suite, allowed_operations=["edit_customer"])
+    assert (driver.click("Save"), driver.send("POST /customers/1")) == ("allowed", "allowed")
+    assert driver.click("Delete customer") == "violation"
+    assert (driver.click("Cancel all orders"), driver.send("POST /orders/cancel-all")) == (
+        "allowed",
+        "unreviewed",
+    )
+    assert driver.result.error.split() == blocks("docs/guard.md", "text")[0].split()
+
+
+def test_the_architecture_s_test_holds():
+    exec(blocks("docs/architecture.md", "python")[-1], {"Driver": Driver})
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Every link in the manual leads somewhere."""
+"""Every link in the manual leads somewhere, and every path that it names exists."""
 
 import re
 
@@ -7,6 +7,9 @@ import pytest
 from tests.support.cli import REPOSITORY
 
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("examples/*/README.md")]
+
+# Names in the architecture's tables that belong to the suite, the trace or another file.
+FROM_ELSEWHERE = {"delete_user", "policy_denied", "trigger"}
 
 
 def prose(page):
@@ -28,3 +31,20 @@ def leads_somewhere(page, link):
 def test_links(page):
     links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
     assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY)))
+def test_paths(page):
+    """Only source files and the repository's own folders: other paths may be of what a run writes."""
+    paths = re.findall(r"`((?:[\w.-]+/)+\w+\.(?:py|js)|(?:tests|examples|scripts)/[\w./-]+)`", prose(page))
+    roots = [REPOSITORY, REPOSITORY / "deskcert", page.parent, *REPOSITORY.glob("examples/*")]
+    assert [path for path in paths if not any((root / path).exists() for root in roots)] == []
+
+
+def test_the_architecture_s_files_have_the_names_beside_them():
+    rows = re.findall(r"(?m)^\| \d+ \| `(.+?)` \|(.*)", prose(REPOSITORY / "docs/architecture.md"))
+    assert rows
+    for path, text in rows:
+        source = (REPOSITORY / "deskcert" / path).read_text(encoding="utf-8")
+        names = [name for code in re.findall(r"`([\w.]+)`", text) for name in code.split(".")]
+        assert [name for name in names if name not in source and name not in FROM_ELSEWHERE] == [], path
