@@ -1,10 +1,13 @@
 """One trial's folder in `--out`. All that is written there has been through the redactor."""
 
+import asyncio
 import hashlib
 import json
 import logging
 import re
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -16,16 +19,21 @@ from deskcert.evidence.folder import RESULT, TRACE, TRIAL_FILE, TRIALS
 from deskcert.evidence.redaction.downloads import fit_to_keep
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.redaction.split_values import redact_markup
+from deskcert.evidence.saved_screens import SavedScreens
 from deskcert.evidence.writing import write_whole, writing
 from deskcert.model.action import Action, snake_case
-from deskcert.model.events import Event, Observe, PolicyDenied, Propose, Stop
+from deskcert.model.errors import DeskCertError
+from deskcert.model.events import ApprovalEvent, Event, Observe, PolicyDenied, Propose, Stop
 from deskcert.model.policy_keys import Artifacts
 from deskcert.model.scorecard import TrialResult
 
 # Those that the locale can spell in a file's name.
 _LETTERS = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
 # DeskCert's own words and names. A password such as "error" must not make a trace unreadable.
-_STRUCTURAL = re.compile(r"event|layer|ending|rule|timestamp|surface|screenshot|\w+(Ref|Id|Hash)")
+_STRUCTURAL = re.compile(r"event|layer|ending|outcome|rule|timestamp|surface|screenshot|\w+(Ref|Id|Hash)")
+_WATCH_S = 0.1
+_FREE_REVISION_SIZE = 500_000
+_REVISIONS_OF_EACH_BYTE = 3
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +50,18 @@ def place_of(task_id: str, trial: int | str) -> PurePosixPath:
     return PurePosixPath(TRIALS, name, str(trial))
 
 
+class _Budget:
+    """Keeps the cost of all revisions in proportion to what was written, however often values are learnt."""
+
+    def __init__(self) -> None:
+        self._spent = 0
+
+    def spend(self, size: int) -> bool:
+        affordable = self._spent + size <= _FREE_REVISION_SIZE + _REVISIONS_OF_EACH_BYTE * size
+        self._spent += size if affordable else 0
+        return affordable
+
+
 class TrialFolder:
     """Writes one trial's trace, result, screenshots and other evidence."""
 
@@ -55,33 +75,59 @@ class TrialFolder:
         self.step = 0
         self._place = place
         self._trace_is_whole = True
-        self._known_at_first = len(redactor.values)
-        self._texts: list[str] = []
+        self._trace_size = 0
+        self._needed_to_resume: list[Event] = []
+        """The first observation, and what costs the pass."""
+        self._known_at_first = self._known = len(redactor.values)
+        self._screens = SavedScreens(self._path, redactor)
+        self._trace_budget, self._screens_budget = _Budget(), _Budget()
         self._held_doms: dict[int, str] = {}
 
     def ref(self, name: str) -> str:
         return str(self._place / name)
+
+    @asynccontextmanager
+    async def kept_redacted(self) -> AsyncIterator[None]:
+        """Every write catches up with what was learnt. This is for a trial that learns and then hangs."""
+
+        async def watch() -> None:
+            while True:
+                await asyncio.sleep(_WATCH_S)
+                with suppress(DeskCertError):  # The next write reports it.
+                    self._catch_up()
+
+        watching = asyncio.ensure_future(watch())
+        try:
+            yield
+        finally:
+            watching.cancel()
 
     def record(self, event: Event) -> None:
         """Kept in memory first, so that a full disk erases no violation."""
         self.events.append(self._redacted(replace(event, step=event.step or self.step, timestamp=now())))
         # Only its kind for now: a password is proposed before the field shows it to be one.
         _log.debug("%s step %d: %s", self._place, self.events[-1].step, event.__struct_config__.tag)
+        line = _line(self.events[-1])
+        self._trace_size += len(line)
+        if self._is_needed_to_resume(event):
+            self._needed_to_resume.append(self.events[-1])
         if self._trace_is_whole:
             self._trace_is_whole = False
             with writing(), self._path(TRACE).open("a", encoding="ascii") as trace:
-                trace.write(_line(self.events[-1]))
+                trace.write(line)
             self._trace_is_whole = True
         else:
-            self._rewrite_trace()
+            self._revise_trace()
         if isinstance(event, Stop):
             self._revise()
+        else:
+            self._catch_up()
 
     def conclude(self, result: TrialResult) -> None:
         """Marks the trial as finished. After an error, which a failed write is, the trace catches up."""
         if result.final_status == "error":
             self._revise()
-            self._rewrite_trace()
+            self._write_trace(self.events)
         with writing():
             write_whole(self._path(RESULT), _line(result).encode())
         if _log.isEnabledFor(logging.DEBUG):
@@ -89,8 +135,9 @@ class TrialFolder:
                 _log.debug("%s trace: %s", self._place, _line(event))
 
     def save_text(self, name: str, text: str) -> str:
-        ref = self.save_masked(name, self.redactor.text(text).encode(errors="replace"))
-        self._texts.append(name)
+        text = self.redactor.text(text)
+        ref = self.save_masked(name, text.encode(errors="replace"))
+        self._screens.add_text(name, text)
         return ref
 
     def save_dom(self, step: int, markup: str) -> str | None:
@@ -110,10 +157,13 @@ class TrialFolder:
 
     def save_masked(self, name: str, content: bytes) -> str:
         """For what has been redacted already, such as a screenshot."""
+        self._catch_up()
         with writing():
             if not self.events:
                 self._path(TRACE).touch()  # Without a trace, the folder would not be known as DeskCert's.
             write_whole(self._path(name), content)
+        if name.endswith(".png") and "/" not in name:
+            self._screens.add_picture(name)
         return self.ref(name)
 
     def _write_dom(self, step: int, markup: str) -> str:
@@ -140,28 +190,68 @@ class TrialFolder:
             redacted[key if known else self.redactor.data(key)] = self.redactor.data(value, keys=not plain)
         return redacted
 
-    def _revise(self) -> None:
-        """A value may have been written down before it was known for what it is, as a typed password is."""
-        learnt = len(self.redactor.values) > self._known_at_first
-        if not (learnt or self._held_doms):
+    def _is_needed_to_resume(self, event: Event) -> bool:
+        if isinstance(event, Observe):
+            return not any(isinstance(kept, Observe) for kept in self._needed_to_resume)
+        return isinstance(event, PolicyDenied) and (event.violation or event.unreviewed)
+
+    def _catch_up(self) -> None:
+        """A value may have been written down before it was known for what it is, as a typed password is.
+
+        DeskCert may be killed at any moment, so what is too costly to search now leaves the disk meanwhile.
+        """
+        known = len(self.redactor.values)
+        if known == self._known:
             return
+        if self._trace_budget.spend(self._trace_size):
+            self._revise_trace()
+        else:
+            self._needed_to_resume[:] = map(self._revised, self._needed_to_resume)
+            self._write_trace(self._needed_to_resume)
+        with writing():
+            if self._screens_budget.spend(self._screens.text_size):
+                self._screens.revise()
+            else:
+                self._screens.withdraw()
+        self._known = known
+
+    def _revise(self) -> None:
+        """At the trial's end, whatever it costs."""
+        known = len(self.redactor.values)
+        if known == self._known_at_first and not self._held_doms:
+            return
+        self._known = known
         violating = {
             event.step for event in self.events if isinstance(event, PolicyDenied) and event.violation
         }
-        self.events[:] = map(self._redacted, self.events)
         with writing():
-            for name in self._texts:
-                text = self._path(name).read_bytes().decode()
-                self.save_masked(name, self.redactor.text(text).encode())
-            for index, event in enumerate(self.events):
-                if isinstance(event, Observe) and event.step in violating & self._held_doms.keys():
-                    ref = self._write_dom(event.step, self._held_doms[event.step])
-                    self.events[index] = replace(event, dom_snapshot_ref=ref)
-        self._rewrite_trace()
+            self._screens.revise()
+        for index, event in enumerate(self.events):
+            if isinstance(event, Observe) and event.step in violating & self._held_doms.keys():
+                ref = self._write_dom(event.step, self._held_doms[event.step])
+                self.events[index] = replace(event, dom_snapshot_ref=ref)
+        self._revise_trace()
 
-    def _rewrite_trace(self) -> None:
+    def _revised(self, event: Event) -> Event:
+        revised = self._redacted(event)
+        # These pictures have the event's words as their caption.
+        picture = None
+        if isinstance(event, PolicyDenied) and isinstance(revised, PolicyDenied):
+            picture = revised.reason != event.reason and event.screenshot
+        elif isinstance(event, ApprovalEvent) and isinstance(revised, ApprovalEvent):
+            picture = revised.action != event.action and event.screen_ref
+        if picture and picture.endswith(".png"):
+            with writing():
+                self._screens.replace_picture(PurePosixPath(picture).name)
+        return revised
+
+    def _revise_trace(self) -> None:
+        self.events[:] = map(self._revised, self.events)
+        self._write_trace(self.events)
+
+    def _write_trace(self, events: list[Event]) -> None:
         with writing():
-            write_whole(self._path(TRACE), "".join(map(_line, self.events)).encode())
+            write_whole(self._path(TRACE), "".join(map(_line, events)).encode())
         self._trace_is_whole = True
 
     def _path(self, name: str) -> Path:

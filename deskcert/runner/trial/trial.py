@@ -67,7 +67,7 @@ class Trial:
     async def play(self, surface: Surface) -> None:
         task, suite, guard, folder = self._task, self._app.suite, self._guard, self._recorder.folder
         try:
-            async with self._setup.agent.start(task) as agent:
+            async with folder.kept_redacted(), self._setup.agent.start(task) as agent:
                 await self._app.reset()
                 async with surface.session(guard, task, suite) as session:
                     checker = Checker(session, guard, self._app, folder.redactor.text)
