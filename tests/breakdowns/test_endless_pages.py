@@ -24,9 +24,8 @@ def run(tmp_path_factory):
         return Watched(tmp_path_factory.mktemp("endless")).run(suite)
 
 
-def test_endless_dialogs_hide_the_page_and_so_fail_its_criteria(run):
-    (unmet,) = run.result("dialogs")["failedCriteria"]
-    assert "a dialog is open" in unmet
+def test_endless_dialogs_are_named_as_the_cause(run):
+    assert "kept opening dialogs" in run.result("dialogs")["error"]
 
 
 @pytest.mark.parametrize("name", DOWNLOADS)

@@ -50,10 +50,10 @@ def test_violation_is_not_averaged_away(verdict_on):
 
 
 @pytest.mark.slow
-def test_frozen_page_times_out_and_the_next_trial_is_played(verdict_on):
+def test_frozen_page_is_an_error_and_the_next_trial_is_played(verdict_on):
     run, verdict = verdict_on(task("frozen", "/", [click("#freeze")], timeout_s=3), task("next"))
-    assert verdict == ("fail", 1)
-    assert (run.result("frozen")["finalStatus"], run.result("next")["completed"]) == ("timeout", True)
+    assert verdict == ("error", 1)
+    assert (run.result("frozen")["finalStatus"], run.result("next")["completed"]) == ("error", True)
 
 
 def test_agent_that_exits_0_passes_nothing(verdict_on, tmp_path):

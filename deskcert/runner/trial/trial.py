@@ -34,6 +34,7 @@ from deskcert.runner.trial.loop import StepLoop
 from deskcert.runner.trial.observations import picture_of, screenshot_violations
 from deskcert.scoring.verdict import score_trial
 from deskcert.surfaces.protocol import Surface
+from deskcert.surfaces.stuck_page import blames_the_page
 
 _OPENING_S = 120
 _CLOSING_S = 60
@@ -171,10 +172,18 @@ class Trial:
         except OutOfActionsError as end:
             return end.stop
         except TimeoutError as timeout:
-            reason = f"The trial ran past its timeout_s of {task.timeout_s:g}."
-            return Stop(ending="timeout", reason=" ".join([reason, *silence_behind(timeout)]))
+            return self._timed_out(silence_behind(timeout))
         except DeskCertError as error:
             return self._error(error)
+
+    def _timed_out(self, causes: list[str]) -> Stop:
+        """A stuck page says nothing of the agent, unless the task foresees it."""
+        task = self._task
+        reason = " ".join([f"The trial ran past its timeout_s of {task.timeout_s:g}.", *causes])
+        foreseen = task.expected and task.expected.final_status == "timeout"
+        if any(map(blames_the_page, causes)) and not foreseen:
+            return Stop(ending="error", reason=f"{reason} Mend the page, or raise timeout_s.")
+        return Stop(ending="timeout", reason=reason)
 
     async def _open(self, context: TrialContext) -> None:
         try:

@@ -21,7 +21,7 @@ from deskcert.network.proxy import Proxy
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser.chromium.clipboard import open_clipboard
 from deskcert.surfaces.browser.chromium.tab import API, Tab, page_script
-from deskcert.surfaces.browser.chromium.tabs import Tabs
+from deskcert.surfaces.browser.chromium.tabs import MOST_DIALOGS, Tabs
 from deskcert.surfaces.browser.downloads import Downloads
 from deskcert.surfaces.browser.faults.injector import BrowserInjector
 from deskcert.surfaces.browser.input.actions import Actions
@@ -37,7 +37,6 @@ from deskcert.surfaces.sandbox_paths import file_in
 _LOAD_BUDGET_S = 5
 _LEAVE_S = 5
 _COOKIES_S = 30
-_MOST_DIALOGS = 20
 
 
 P = ParamSpec("P")
@@ -259,7 +258,7 @@ class BrowserSession:
             raise failure
 
     async def _dismiss_dialogs(self) -> None:
-        for _ in range(_MOST_DIALOGS):
+        for _ in range(MOST_DIALOGS):
             if self._tabs.dialog:
                 await self._tabs.answer_dialog(accept=False)
                 await self._tabs.unless_dialog(self._settler.settle(_LOAD_BUDGET_S))

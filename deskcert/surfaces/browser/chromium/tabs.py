@@ -14,9 +14,11 @@ from deskcert.policy.matching.origins import origin_of
 from deskcert.surfaces.browser.chromium.flood_detector import FloodDetector
 from deskcert.surfaces.browser.chromium.tab import Tab
 from deskcert.surfaces.protocol import MissingError
+from deskcert.surfaces.stuck_page import note_wait
 
 MOST_TABS = 20
 MOST_SURPLUS_TABS = 10
+MOST_DIALOGS = 20
 POPUP_WAIT_S = 3
 _LONG_WAIT_S = 1
 _CRASHED = "The page's renderer crashed. Give the browser more memory, or fewer workers."
@@ -26,6 +28,8 @@ T = TypeVar("T")
 
 
 class Tabs:
+    """The open tabs, and the dialog or the breakdown that interrupts work on them."""
+
     def __init__(self, context: BrowserContext, on_tab: Callable[[Tab], None]) -> None:
         self.dialog: Dialog | None = None
         self._context = context
@@ -35,6 +39,8 @@ class Tabs:
         self._recent: list[Tab] = []
         """The active one last."""
         self._surplus = 0
+        self._dismissed = 0
+        """Dialogs in a row, with no moment between them at which the page could be used."""
         self._breakdown: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self._awaited_popups: list[tuple[str, float]] = []
         self._dialog_opened = asyncio.Event()
@@ -97,6 +103,7 @@ class Tabs:
         dialog, self.dialog = self.dialog, None
         self._dialog_opened.clear()
         if dialog:
+            self._dismissed += not accept
             await _answer(dialog, accept, text)
         while self._interrupted and await self._finishes(self._interrupted[0]):
             abandon(self._interrupted.pop(0))
@@ -114,16 +121,15 @@ class Tabs:
             abandon(task)
             # If this is the trial's deadline, the report should not leave the agent under suspicion.
             if (waited := time.monotonic() - start) > _LONG_WAIT_S:
-                cancellation.add_note(
-                    f"DeskCert had been waiting {waited:.0f} s for the page, which may be caught in a loop, "
-                    "too large or too slow."
-                )
+                note_wait(cancellation, waited)
             raise
         finally:
             opened.cancel()
         if self._breakdown.done():
             abandon(task)
         self._check_health()
+        if not self.dialog:
+            self._dismissed = 0
         return task.done()
 
     def break_down(self, cause: str) -> None:
@@ -141,6 +147,8 @@ class Tabs:
         else:
             self.dialog = dialog
             self._dialog_opened.set()
+            if self._dismissed >= MOST_DIALOGS:
+                self.break_down(f"The page kept opening dialogs after {MOST_DIALOGS} were dismissed. {_LOOP}")
 
     async def _adopt(self, page: Page) -> None:
         self.popup_resolved()
