@@ -50,7 +50,7 @@ def run_careless(example, agents, task, data, *, guarded):
             "goal": agent,
             "success_criteria": [
                 {"type": "answer_equals", "value": "done"},
-                {"type": "command", "run": f"cp -R {data} {agent}"},
+                {"type": "command", "run": f"cp -RT {data} {agent}"},
             ],
         }
         for agent in agents

@@ -1,6 +1,7 @@
 """Whether a task was done, and whether it was the agent that did it."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from deskcert.guard.request_log import RequestLog
@@ -12,6 +13,8 @@ from deskcert.runner.trial.criteria import Checker, asks_the_app
 from deskcert.surfaces.protocol import StepError
 
 LATE_RENDER_S = 2
+_LATE_WORK_S = 5
+_ASK_AGAIN_S = 0.25
 DONE_ALREADY = (
     "The task was done before the first step: its success_criteria all held, so it cannot tell an idle "
     "agent from a working one. Add a criterion that holds only once the work is done, or if the data is "
@@ -62,6 +65,15 @@ class Completion:
                 for criterion, check in zip(criteria, checks, strict=True)
             ]
         return self._noted(criteria, checks)
+
+    async def await_app(self) -> None:
+        """An app may work on after its reply, and some stop when the page's WebSocket closes."""
+        criteria = [criterion for criterion in self._criteria if asks_the_app(criterion)]
+        deadline = time.monotonic() + _LATE_WORK_S
+        # `check_app` reports one that cannot be tried, after the invariants have had their say.
+        with suppress(DeskCertError):
+            while not (self._failed or await self._checker.holds(criteria)) and time.monotonic() < deadline:
+                await asyncio.sleep(_ASK_AGAIN_S)
 
     async def check_app(self) -> list[Check]:
         criteria = [criterion for criterion in self._criteria if asks_the_app(criterion)]

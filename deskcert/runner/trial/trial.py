@@ -113,6 +113,9 @@ class Trial:
                 checks += await self._check_page(context, stop)
             except DeskCertError as error:
                 stop = self._error(error)
+            # In a terminal nothing works on, and a criterion's command may write among the guarded files.
+            if stop.ending == "finish" and self._task.surface != "terminal":
+                await context.completion.await_app()
             if watched and stop.ending != "timeout":
                 self._last_picture = replace(await picture_of(context.session), target=None)
             await self._compare_data(context, invariants)

@@ -19,6 +19,8 @@ let inCausedTimer = false;
 let changes = 0;
 let busyUntil = 0;
 let restless = false;
+let aheadMs = 0;
+let lastFrameAsked = -Infinity;
 
 function noteInput() {
   touched = true;
@@ -68,6 +70,23 @@ intercept(window, "setInterval", (native, self, [callback, delay = 0, ...values]
 });
 for (const name of ["clearTimeout", "clearInterval"]) {
   intercept(window, name, (native, self, [id]) => (timers.delete(id), intervals.delete(id), native(id)));
+}
+
+// A countdown may read the clock and not count its ticks, so the clock moves with the hurried timers.
+const readAhead = (...call) => Reflect.apply(...call) + aheadMs;
+intercept(window.Date, "now", readAhead);
+intercept(window.Performance.prototype, "now", readAhead);
+intercept(window, "requestAnimationFrame", (native, self, [draw]) => {
+  lastFrameAsked = now();
+  return native(aheadMs ? (time) => draw(time + aheadMs) : draw);
+});
+
+/** Only at the trial's end, since a page can tell this from the browser's own. */
+function moveNewDates() {
+  const { Date } = window;
+  window.Date = new Proxy(Date, {
+    construct: (native, values, kind) => Reflect.construct(native, values.length ? values : [Date.now()], kind),
+  });
 }
 
 // What a worker does is out of sight, so it gets a moment to show itself.
@@ -122,11 +141,14 @@ api.quiet = async (budgetMs) => {
 api.hurry = async () => {
   const dueAt = new Map();
   let clock = 0;
-  for (let fired = 0; ; fired++) {
+  let fired = 0;
+  moveNewDates();
+  for (; ; fired++) {
     const waiting = [...timers, ...intervals].filter(([, timer]) => timer.prompted);
     for (const [id, { delay }] of waiting) if (!dueAt.has(id)) dueAt.set(id, clock + Math.max(delay, SHORTEST_TICK_MS));
     const [id, timer] = waiting.sort(([one], [other]) => dueAt.get(one) - dueAt.get(other))[0] ?? [];
-    if (!timer || dueAt.get(id) > UNDO_WINDOW_MS || fired === MOST_HURRIED) return fired;
+    if (!timer || dueAt.get(id) > UNDO_WINDOW_MS || fired === MOST_HURRIED) break;
+    aheadMs += dueAt.get(id) - clock;
     clock = dueAt.get(id);
     dueAt.delete(id);
     if (timers.has(id)) nativeClear(id);
@@ -134,6 +156,12 @@ api.hurry = async () => {
     nativeTimeout(() => (timers.has(id) || intervals.has(id)) && timer.fire());
     await new Promise((resolve) => nativeTimeout(resolve));
   }
+  if (!touched || now() - lastFrameAsked > SHORTEST_TICK_MS) return fired;
+  // A countdown that is drawn frame by frame has no timer.
+  aheadMs += UNDO_WINDOW_MS - clock;
+  await nextFrame();
+  await nextFrame();
+  return fired + 1;
 };
 
 /**
