@@ -8,6 +8,7 @@ from deskcert.model.action import Action, Target
 from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.keyboard import type_text
 from deskcert.surfaces.browser.input.pointer import click_on
+from deskcert.surfaces.browser.input.sliders import position_of, slide
 from deskcert.surfaces.browser.page.locate import CoveredError, node_of
 from deskcert.surfaces.browser.page.resolve import Gesture, Resolved
 from deskcert.surfaces.protocol import InvalidError
@@ -24,6 +25,9 @@ async def enter_text(dispatcher: Dispatcher, action: Action) -> None:
 
         async def start() -> str:
             field = await field_at(dispatcher, target, TYPING)
+            if (position := await position_of(field)) is not None:
+                await slide(dispatcher, field, position, text, action.timeout_ms)
+                return ""
             if not field.facts.takes_text:
                 field = await _field_within(dispatcher, field, target, action.timeout_ms)
             if field.facts.takes_text:

@@ -106,6 +106,30 @@ api.startFill = (value) => {
   return control.value || control.textContent ? "replace" : "insert";
 };
 
+api.sliderPosition = (node) => {
+  const control = api.controlAt(node);
+  if (!control || roleOf(control) !== "slider" || control.step === "any") return null;
+  const position = parseFloat(control.localName === "input" ? control.value : control.getAttribute("aria-valuenow"));
+  return Number.isFinite(position) ? position : null;
+};
+
+/**
+ * Says whether keys can take the pinned slider there. A native one is put a step short, unannounced, so that
+ * one key makes one change. One whose script handles the keys goes on from where that script has it.
+ */
+api.startSlide = (wanted) => {
+  const { control } = pins.at(-1);
+  control.focus();
+  if (!matches(control, ":focus")) return false;
+  if (!matches(control, "input[type=range]")) return true;
+  const before = control.valueAsNumber;
+  setValue(control, wanted);
+  const fits = control.valueAsNumber === wanted;
+  if (fits) control.stepUp(wanted > before ? -1 : 1);
+  else setValue(control, before);
+  return fits;
+};
+
 api.controlAt = (node) => receiversOf(node, { kind: "edit" }).control;
 
 /** An agent sees labels only, so a label comes before another option's value. */
