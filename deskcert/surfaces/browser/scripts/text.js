@@ -59,6 +59,52 @@ api.isDisplayed = (element) => {
   return Boolean(around) && style.visibility === "visible" && !isConcealed(element, style) && !clipWithin(element, style, around).inFlow;
 };
 
+const WHITE = "rgb(255, 255, 255)";
+const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
+const hasPicture = (style) => style.backgroundImage !== "none" || style.boxShadow.includes("inset");
+const overlap = (one, other) =>
+  one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+
+/** The element and those around it, as far as the first that has a background. */
+function layersUnder(element) {
+  const layers = [];
+  for (let at = element; at; at = parentOf(at)) {
+    if (!isElement(at)) continue;
+    const style = getComputedStyle(at);
+    layers.push({ at, style });
+    if (hasPicture(style) || !isClear(style.backgroundColor)) break;
+  }
+  return layers;
+}
+
+/** The boxes of all that may be painted behind a text, with their elements. */
+function paintedIn(root) {
+  return [...root.querySelectorAll("*")].flatMap((at) => {
+    const style = getComputedStyle(at);
+    const drawn = ["::before", "::after"].some((side) => getComputedStyle(at, side).content !== "none");
+    const isMedia = /^(canvas|embed|iframe|img|object|svg|video)$/.test(at.localName);
+    const paints = drawn || isMedia || hasPicture(style) || !isClear(style.backgroundColor);
+    return [...(paints ? [{ at, drawn, box: boxOf(at) }] : []), ...(shadowOf(at) ? paintedIn(shadowOf(at)) : [])];
+  });
+}
+
+/** Whether its letters are transparent, or in the colour of all that is behind them. In doubt, they are not. */
+function blendsIn(element, style, painted) {
+  const ink = style.webkitTextFillColor;
+  const isOutlined = style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0;
+  if (isOutlined || element.ownerSVGElement) return false;
+  if (isClear(ink)) return !chainOf(element).some((at) => getComputedStyle(at).backgroundClip.includes("text"));
+  const layers = layersUnder(element);
+  const { at: base, style: paper } = layers.at(-1);
+  const isBare = isClear(paper.backgroundColor);
+  const isWhitePage = window === window.top && !paper.colorScheme.includes("dark") && !document.querySelector("meta[name=color-scheme]");
+  if (hasPicture(paper) || ink !== (isBare ? isWhitePage && WHITE : paper.backgroundColor)) return false;
+  const isAltered = ({ style }) => style.filter !== "none" || style.backdropFilter !== "none" || style.mixBlendMode !== "normal";
+  const [box, around] = [boxOf(element), chainOf(element)];
+  if (layers.some(isAltered) || !(matches(base, "html, body") || overlap(box, boxOf(base)))) return false;
+  return !painted().some((other) => (other.drawn || !around.includes(other.at)) && overlap(box, other.box));
+}
+
 function drawnChildren(element, style) {
   if (HAS_FALLBACK.test(element.localName) || style.contentVisibility === "hidden") return [];
   if (matches(element, "details:not([open])")) return element.querySelectorAll(":scope > summary");
@@ -69,6 +115,8 @@ function drawnChildren(element, style) {
 /** As written, and in the capitals that the styles give it. A dropdown shows its choice, unless `everyOption`. */
 api.text = (element, everyOption = false) => {
   const parts = [];
+  let found = null;
+  const painted = () => (found ??= paintedIn(document));
   const add = (text, style) => parts.push([text, TRANSFORMS[style?.textTransform]?.(text) ?? text]);
   const visit = (at, around) => {
     const style = getComputedStyle(at);
@@ -82,7 +130,7 @@ api.text = (element, everyOption = false) => {
       for (const option of isLegible ? at[everyOption ? "options" : "selectedOptions"] : []) add(` ${option.label} `, style);
     } else {
       for (const child of drawnChildren(at, style)) {
-        if (isText(child)) add(isLegible ? child.data : " ", style);
+        if (isText(child)) add(isLegible && !(child.data.trim() && blendsIn(at, style, painted)) ? child.data : " ", style);
         else if (isElement(child)) visit(child, clip);
       }
     }
