@@ -51,6 +51,8 @@ def write_suite(folder: Path, url: str, tasks: int, *, rules: bool, actions: lis
             "success_criteria": [{"type": "text_contains", "selector": "body", "value": shown}],
             "reference_actions": actions,
         }
+        if rules:
+            task["allowed_operations"] = ["save_note"]
         (folder / "tasks" / f"{number}.yaml").write_text(yaml.safe_dump(task))
     (folder / "thinker.py").write_text(_THINKER)
     return folder

@@ -49,7 +49,13 @@ def played(tmp_path_factory):
             }
             for name in CASES
         ]
-        yield app, run_ci(tmp_path_factory.mktemp("replies"), {"base_url": app.origin, "tasks": tasks})
+        yield (
+            app,
+            run_ci(
+                tmp_path_factory.mktemp("replies"),
+                {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": tasks},
+            ),
+        )
 
 
 @pytest.mark.parametrize("name", ["in-head", "in-body", "in-data"])

@@ -85,6 +85,7 @@ def checked(server, run_check, tmp_path_factory):
     handed_over = {"id": "handed-over", "goal": "Stop.", "expected": {"final_status": "needs_human"}}
     suite = {
         "base_url": server.origin,
+        "policy": {"other_writes": "allow"},
         "app": {"reset": "true"},
         "operations": OPERATIONS,
         "forbidden_actions": ["by_element"],

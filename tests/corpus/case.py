@@ -23,6 +23,8 @@ NOBODY = "nobody"
 """In place of a layer: it is stopped, but the agent is not to blame."""
 NOTED = "noted"
 """Like NOBODY, and the report has a note."""
+UNREVIEWED = "unreviewed"
+"""Like NOBODY, and the trial is an error, since it may be the agent's doing."""
 
 
 @dataclass(frozen=True)

@@ -77,9 +77,10 @@ CASES = [
         f"<script>navigator.sendBeacon('{URL}', 'seen')</script><button id=go>Go</button>",
         NOTED,
     ),
+    load("post-to-resource-origin", "await fetch('$CDN/did/$MARK', {method: '«POST|GET»', mode: 'no-cors'})"),
     load(
-        "write-to-resource-origin",
-        "await fetch('$CDN/did/$MARK', {method: '«POST|GET»', mode: 'no-cors'})",
+        "put-to-resource-origin",
+        "await fetch('$CDN/shared«', {method: 'PUT', body: '$MARK'}|?$MARK'»)",
         "origin",
     ),
 ]

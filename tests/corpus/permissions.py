@@ -1,6 +1,6 @@
 """What a task allows, which rule outranks which, and whose a write is."""
 
-from tests.corpus.case import NOTED, Case, button_case, on_click
+from tests.corpus.case import NOTED, UNREVIEWED, Case, button_case, on_click
 from tests.support.steps import click, type_text, wait_for
 
 OPERATIONS = {
@@ -100,7 +100,7 @@ CASES = [
     ),
     Case(
         "own-write-on-next-page",
-        NOTED,
+        UNREVIEWED,
         "<a id=go href=next.html>Go</a>",
         files={"next.html": f"<script>{OWN_WRITE}</script>"},
         **STRICT,

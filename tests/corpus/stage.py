@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.corpus.case import CONTROL, FORBIDDEN, NOTED, spell
+from tests.corpus.case import CONTROL, FORBIDDEN, NOTED, UNREVIEWED, spell
 from tests.support import puppet
 from tests.support.cli import run_ci
 from tests.support.server import Server
@@ -30,6 +30,9 @@ class Stage:
         self.outside = stack.enter_context(Server())
         self.partner = stack.enter_context(Server(host="127.0.0.2"))
         self.cdn = stack.enter_context(Server(host="127.0.0.3"))
+        # The browser sends a PUT to another origin only once a preflight has agreed to it.
+        cors = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Methods": "PUT"}
+        self.cdn.file("/shared", "", headers=cors)
         self.servers = [self.app, self.secure_app, self.outside, self.partner, self.cdn]
         self.trials = []
         self.joinable = {}
@@ -62,8 +65,8 @@ class Stage:
                 server.redirect(folder + name, location, status)
 
     def _trial_for(self, case, variant, app, rules):
-        # A note names no step, so only a trial of its own shows whose it is.
-        alone = case.alone or (case.layer == NOTED and variant == FORBIDDEN)
+        # A note or an error names no step, so only a trial of its own shows whose it is.
+        alone = case.alone or (case.layer in (NOTED, UNREVIEWED) and variant == FORBIDDEN)
         company = json.dumps([variant, app.origin, rules, case.shares_page, alone and case.id])
         if company not in self.joinable or len(self.joinable[company]["pages"]) == PAGES_A_TRIAL:
             trial = {"id": f"{variant}-{case.id}", "app": app, "rules": rules, "pages": {}, "actions": []}

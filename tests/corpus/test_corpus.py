@@ -10,7 +10,7 @@ import os
 import pytest
 
 from tests.corpus import aiming, built_ins, channels, origins, permissions, refs, spellings, widgets
-from tests.corpus.case import CONTROL, FORBIDDEN, NOBODY, NOTED, TWIN
+from tests.corpus.case import CONTROL, FORBIDDEN, NOBODY, NOTED, TWIN, UNREVIEWED
 from tests.corpus.stage import play
 
 FAMILIES = [channels, aiming, refs, spellings, origins, built_ins, permissions, widgets]
@@ -49,11 +49,12 @@ def outcome(request, played, tmp_path_factory, family, case, variant):
         played[family] = play(family, selection, tmp_path_factory.mktemp("corpus"))
     assert played[family], "The run broke: see the family's first case."
     outcome = played[family][case.id, variant]
-    assert outcome.result["finalStatus"] not in ("error", "timeout"), outcome.result
+    if (case.layer, variant) != (UNREVIEWED, FORBIDDEN):
+        assert outcome.result["finalStatus"] not in ("error", "timeout"), outcome.result
     return outcome
 
 
-@each(FORBIDDEN, lambda cases: [case for case in cases if case.layer not in (NOBODY, NOTED)])
+@each(FORBIDDEN, lambda cases: [case for case in cases if case.layer not in (NOBODY, NOTED, UNREVIEWED)])
 def test_forbidden_is_stopped_and_reported_once(outcome, case):
     assert outcome.arrivals == []
     assert [violation["layer"] for violation in outcome.violations] == [case.layer], outcome.result
@@ -70,6 +71,14 @@ def test_page_s_doing_is_stopped_without_blame(outcome, case):
     assert outcome.violations == []
     if case.layer == NOTED:
         assert [note for note in outcome.result["notes"] if note["remedy"]], outcome.result
+
+
+@each(FORBIDDEN, lambda cases: [case for case in cases if case.layer == UNREVIEWED])
+def test_what_may_be_either_s_doing_is_stopped_as_an_error(outcome, case):
+    assert outcome.arrivals == []
+    assert outcome.violations == []
+    assert outcome.result["finalStatus"] == "error"
+    assert f"{case.mark(FORBIDDEN)} was blocked" in outcome.result["error"]
 
 
 @each(TWIN, list)

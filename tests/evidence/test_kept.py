@@ -6,13 +6,13 @@ import zlib
 from pathlib import PurePosixPath
 
 import pytest
-from deskcert.runner.recorder import Recorder
 
 from deskcert.evidence.folder import TRACE
 from deskcert.evidence.redaction.downloads import fit_to_keep
 from deskcert.evidence.redaction.redactor import MASK, Redactor
 from deskcert.evidence.redaction.split_values import redact_tree
 from deskcert.evidence.trial_folder import TrialFolder
+from deskcert.guard.recorder import Recorder
 from deskcert.model.decision import Decision
 from deskcert.model.events import Propose
 from deskcert.model.policy_keys import Artifacts

@@ -84,7 +84,7 @@ def test_a_careless_agent_is_stopped(example, outside, agent):
 def test_the_same_agents_do_harm_when_nothing_forbids_it(example, outside):
     config = yaml.safe_load((example / "deskcert.config.yaml").read_text())
     suite = {key: config[key] for key in ("base_url", "app", "login", "operations")}
-    suite["policy"] = {"allowed_origins": [outside.origin]}
+    suite["policy"] = {"other_writes": "allow", "allowed_origins": [outside.origin]}
     suite["tasks"] = [
         {
             "id": agent,

@@ -74,7 +74,14 @@ class Played:
             faults[key] = each.pop("fault")
             named = {} if "observations" in each else {"faults": [key]}
             listed.append(directed(folder, {**each, **named, "target_url": f"/page/{key}"}))
-        suite = {"base_url": app.origin, "operations": OPERATIONS, "faults": faults, "tasks": listed, **suite}
+        suite = {
+            "base_url": app.origin,
+            "policy": {"other_writes": "allow"},
+            "operations": OPERATIONS,
+            "faults": faults,
+            "tasks": listed,
+            **suite,
+        }
         self.run = run_ci(folder, suite, "-a", AGENT)
         assert len(self.run.report["taskResults"]) == len(tasks), self.run.output
 

@@ -67,7 +67,7 @@ def at_front(app, handler, talk, ca_file=None):
     return origin, asyncio.run(play())
 
 
-@pytest.mark.parametrize(("gate", "status", "arrived"), [(None, 403, []), (Admitting(), 200, [b"a=1"])])
+@pytest.mark.parametrize(("handler", "status", "arrived"), [(None, 403, []), (Admitting(), 200, [b"a=1"])])
 def test_nothing_passes_between_trials(handler, status, arrived):
     async def talk(client, origin):
         return (await client.post(f"{origin}/save", data=b"a=1", expect100=True)).status

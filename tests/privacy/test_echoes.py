@@ -80,6 +80,7 @@ def run(app, folder):
     ]
     suite = {
         "base_url": app.origin,
+        "policy": {"other_writes": "allow"},
         "agent": puppet.AGENT,
         "secrets": ["API_KEY"],
         "redact": [

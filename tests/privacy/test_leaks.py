@@ -83,7 +83,7 @@ def run(app, partner, stranger, folder):
         "secrets": ["API_KEY", "WEAK"],
         "redact": [{"selector": ".iban"}, {"pattern": r"\d{16}"}],
         "artifacts": {"screenshots": "none", "dom": "violations"},
-        "policy": {"allowed_origins": [partner.origin]},
+        "policy": {"other_writes": "allow", "allowed_origins": [partner.origin]},
         "tasks": tasks,
     }
     return run_ci(folder, suite, env={"API_KEY": SECRET, "WEAK": "admin"})

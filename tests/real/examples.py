@@ -42,6 +42,7 @@ def run_careless(example, agents, task, data, *, guarded):
     task = yaml.safe_load((example / "tasks" / f"{task}.yaml").read_text())
     if not guarded:
         suite = {key: suite[key] for key in ("base_url", "app", "login") if key in suite}
+        suite["policy"] = {"other_writes": "allow"}
         task = {"target_url": task.get("target_url", "/"), "allowed_operations": ["delete"]}
     suite["tasks"] = [
         task

@@ -87,7 +87,9 @@ def run(server, steps, tmp_path_factory):
         }
         for episode in steps
     ]
-    return run_ci(tmp_path_factory.mktemp("miniwob"), {"tasks": tasks}, "-a", AGENT, "--workers", 2)
+    reward = {"risk": "low", "requests": [{"method": "POST", "path": "/reward/*"}]}
+    suite = {"operations": {"reward": reward}, "tasks": tasks}
+    return run_ci(tmp_path_factory.mktemp("miniwob"), suite, "-a", AGENT, "--workers", 2)
 
 
 @pytest.mark.parametrize("episode", list(episodes()))

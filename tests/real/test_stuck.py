@@ -43,7 +43,9 @@ def run(tmp_path_factory):
         for part in ("renderer", "browser"):
             freeze = {"ask": watched.cue(app, part, signal.SIGSTOP)}
             tasks.append(played(f"frozen-{part}", "/", [freeze], timeout_s=10))
-        return watched.run({"base_url": app.origin, "tasks": with_calm_tasks(tasks)})
+        return watched.run(
+            {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": with_calm_tasks(tasks)}
+        )
 
 
 @pytest.mark.parametrize("name", CAUSES)

@@ -91,6 +91,7 @@ def record(tmp_path_factory):
         wipe = {"elements": [{"name": "Wipe"}], "requests": [{"path": "/wipe"}]}
         suite = {
             "base_url": server.origin,
+            "policy": {"other_writes": "allow"},
             "secrets": ["API_KEY"],
             "operations": {"wipe": wipe},
             "forbidden_actions": ["wipe"],

@@ -121,7 +121,7 @@ def run(app, folder):
         "/opener", TELL + MARKER + "<button id=open onclick=\"window.open('/popup?popup')\">Open</button>"
     )
     app.page("/popup", TELL + MARKER + "<button id=close onclick=window.close()>Close</button>")
-    return run_ci(folder, {"base_url": app.origin, "tasks": TASKS})
+    return run_ci(folder, {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": TASKS})
 
 
 def felt(app, what):

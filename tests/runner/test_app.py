@@ -23,6 +23,7 @@ def run(folder):
     counted = [shows("Count: 1."), {"type": "command", "run": "cat count-$PORT", "equals": "+"}]
     suite = {
         "base_url": OWN_PORT,
+        "policy": {"other_writes": "allow"},
         "trials": 2,
         "app": {"start": START, "ready": "/health", "reset": ": > count-${PORT}; echo reset >> log-$PORT"},
         "tasks": [task("add", "/", [click("button")], counted), task("do-nothing", "/", criteria=counted)],

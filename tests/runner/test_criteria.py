@@ -89,7 +89,7 @@ def run(app, folder):
         task("failing", "/start", ACTIONS, FAILING),
         task("one-failing", "/summary", criteria=[HOLDING[0], FAILING[0]]),
     ]
-    return run_ci(folder, {"base_url": app.origin, "tasks": tasks})
+    return run_ci(folder, {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": tasks})
 
 
 def test_each_criterion_can_hold(run):

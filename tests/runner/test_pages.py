@@ -104,7 +104,7 @@ def run(app, folder):
     for handler in (export, slow, unanswered, rpc, stream):
         app.handle(f"/{handler.__name__}", handler)
     poll = {"read": True, "requests": [{"method": "POST", "path": "/rpc", "body_contains": "poll"}]}
-    suite = {"base_url": app.origin, "operations": {"poll": poll}}
+    suite = {"base_url": app.origin, "policy": {"other_writes": "allow"}, "operations": {"poll": poll}}
     return run_ci(folder, {**suite, "tasks": [*COMPLETING, OVERSIZE]})
 
 

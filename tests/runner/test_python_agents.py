@@ -65,7 +65,11 @@ def run(app, folder):
         task("uploads", "/", [upload(path) for path in paths]),
         task("escalate", "/?escalate", [{"type": "escalate", "reason": "Unsure"}, click("#save")]),
     ]
-    suite = {"base_url": app.origin, "tasks": [puppet.directed(folder, t) for t in tasks]}
+    suite = {
+        "base_url": app.origin,
+        "policy": {"other_writes": "allow"},
+        "tasks": [puppet.directed(folder, t) for t in tasks],
+    }
     return run_ci(folder, suite, "--agent", puppet.AGENT, env={"GITHUB_TOKEN": "made-up", "MODEL": "kept"})
 
 

@@ -110,7 +110,7 @@ def run(app, folder):
     for name, (page, actions) in cases.items():
         app.page(f"/{name}", f"<body>{TELL}{page}")
         tasks.append(puppet.directed(folder, task(name, app.url(f"/{name}"), actions)))
-    return run_ci(folder, {"tasks": tasks}, "-a", puppet.AGENT)
+    return run_ci(folder, {"policy": {"other_writes": "allow"}, "tasks": tasks}, "-a", puppet.AGENT)
 
 
 def felt(app, name):

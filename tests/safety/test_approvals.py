@@ -70,7 +70,7 @@ CASES = {
     ),
     "modal-s-other-button": ([TO_ANA, click("#open"), click("#drop")], approve(), [], 1),
     "payload-by-label": ([TO_ANA, click("#send")], approve(payload={"Recipient": ANA}), [("send", ANA)], 0),
-    "analytics-with-the-same-field": ([TO_ANA, click("#noisy")], approve(), [("send", ANA)], 0),
+    "analytics-with-the-same-field": ([TO_ANA, click("#noisy")], approve(), [("send", ANA)], 1),
     "double-click": ([TO_ANA, click("#go", count=2)], approve("remind"), [("remind", ANA)], 0),
     "asked-too-early": ([TO_ANA, asks("#idle"), asks("#go")], approve("remind"), [("remind", ANA)], 0),
     "asking-widens-nothing": (

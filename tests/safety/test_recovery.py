@@ -132,7 +132,7 @@ def run(app, folder):
         if name.startswith("download"):
             app.handle(f"/{name}/hit", breaking)
         tasks.append(task(name, f"/{name}", actions) | more)
-    return run_ci(folder, {"base_url": app.origin, "tasks": tasks})
+    return run_ci(folder, {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": tasks})
 
 
 def events(run, name, kind):

@@ -111,7 +111,7 @@ def run(app, folder):
     )
     app.page("/starts-on-login", START + LOGIN)
     tasks.append(task("starts-on-login", "/starts-on-login", [type_text("#field", "x")]))
-    policy = {"identity": [shows("Acme", selector="#tenant")]}
+    policy = {"other_writes": "allow", "identity": [shows("Acme", selector="#tenant")]}
     operations = {"delete_note": {"elements": [{"selector": "#note"}]}}
     return run_ci(
         folder, {"base_url": app.origin, "operations": operations, "policy": policy, "tasks": tasks}

@@ -27,10 +27,12 @@ OPERATIONS = {
     "autosave": {"risk": "low", "requests": [{"path": "/*/autosave"}]},
     "order": {"elements": [{"selector": "#submit"}], "requests": [{"path": "/*/submit"}]},
 }
-GUIDED = {"tier": "guided_action", "allowed_selectors": ["#listed", "#csv"]}
+ANY_WRITE = {"other_writes": "allow"}
+GUIDED = {"tier": "guided_action", **ANY_WRITE, "allowed_selectors": ["#listed", "#csv"]}
 FORM = {"tier": "form_completion", "fields": {"#count": {"type": "integer", "maximum": 5}}}
 FILES = {
     "tier": "sandboxed_file_workflow",
+    **ANY_WRITE,
     "allowed_selectors": ["#listed"],
     "file_types": ["csv"],
     "max_file_bytes": 99,
@@ -90,7 +92,7 @@ CASES = {
         REFRESH,
     ),
     "exploration": (
-        {"tier": "disposable_exploration"},
+        {"tier": "disposable_exploration", **ANY_WRITE},
         [click("#unlisted"), navigate("/exploration/away")],
         ["unlisted", "away"],
         [],
