@@ -144,7 +144,7 @@ def converse(monkeypatch):
             for name, value in stand_in.environment.items():
                 monkeypatch.setenv(name, value)
             with pytest.raises(SystemExit):
-                importlib.import_module(f"deskcert.agents.models.{kind}_model").play(
+                importlib.import_module(f"deskcert.agents.vendors.{kind}_model").play(
                     Trial(runner, runner), "m", 0
                 )
         assert all(map(parse_action, runner.actions()))

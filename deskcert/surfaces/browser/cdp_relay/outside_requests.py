@@ -6,8 +6,8 @@ from deskcert.model.facts import Message, Request
 from deskcert.network.exchange import plain
 from deskcert.network.handler import NO_ANSWER, Reply
 from deskcert.network.proxy import NO_TRIAL
+from deskcert.surfaces.browser.cdp_relay.guard import CdpGuard
 from deskcert.surfaces.browser.cdp_relay.script_requests import ScriptedRequests
-from deskcert.surfaces.browser.cdp_relay.session import CdpGuard
 
 
 class OutsideRequests:

@@ -15,8 +15,8 @@ from deskcert.policy.decide import Fact, decide
 from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.requests import HeldRequest
 from deskcert.surfaces.browser.cdp_relay import direct_input
+from deskcert.surfaces.browser.cdp_relay.guard import CdpGuard
 from deskcert.surfaces.browser.cdp_relay.script_watcher import Author
-from deskcert.surfaces.browser.cdp_relay.session import CdpGuard
 from deskcert.surfaces.browser.cdp_relay.step_queue import Step, StepQueue, just
 from deskcert.surfaces.browser.input.dispatch import Dispatcher
 

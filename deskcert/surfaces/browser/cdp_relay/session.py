@@ -1,21 +1,19 @@
-"""What a session that the agent drives needs of its guard, beyond what every surface does."""
+"""A trial's session in a browser that the agent drives too."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Protocol, cast
+from typing import cast
 
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
-from deskcert.model.decision import Decision
 from deskcert.model.errors import DeskCertError
-from deskcert.model.facts import Request
 from deskcert.model.results import Failed, StepResult, as_told
 from deskcert.network.proxy import Proxy
-from deskcert.policy.rules import Rules
+from deskcert.surfaces.browser.cdp_relay.guard import CdpGuard
 from deskcert.surfaces.browser.cdp_relay.outside_requests import OutsideRequests
 from deskcert.surfaces.browser.cdp_relay.script_input import ScriptInput
 from deskcert.surfaces.browser.cdp_relay.script_requests import ScriptedRequests
@@ -28,18 +26,6 @@ from deskcert.surfaces.browser.input.entered_text import entered_by
 from deskcert.surfaces.browser.page.locate import attempts
 from deskcert.surfaces.browser.session import BrowserSession
 from deskcert.surfaces.protocol import Guard, StepError
-
-
-class CdpGuard(Guard, Protocol):
-    """The guard, as a session that the agent drives sees it."""
-
-    rules: Rules
-
-    def script_sent(self, request: Request, page: str) -> None:
-        """The agent's own script caused this request, so it is not the page's own."""
-
-    def evaded(self, attempted: str, *, blocked: bool = True) -> Decision: ...
-
 
 _NEW_TAB_MS = 10_000
 _AS_AGENT = f"{API}.asAgent = (...call) => Reflect.apply(...call)"
