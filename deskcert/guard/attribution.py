@@ -13,11 +13,12 @@ from deskcert.model.decision import Decision, Rule
 from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
 from deskcert.model.screen import StopCondition
-from deskcert.policy.builtins.addresses import danger_in, is_housekeeping, risks_in
+from deskcert.policy.builtins.addresses import danger_in, is_release, risks_in
 from deskcert.policy.matching.escapes import contains
 from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.operations import says_yes
 from deskcert.policy.rules import Rules
+from deskcert.policy.suspicion import is_title
 from deskcert.policy.tiers import saves_draft
 
 _SAYS_NOTHING = re.compile(
@@ -27,6 +28,8 @@ _SAYS_NOTHING = re.compile(
 )
 # Times, random fractions and a form's boundary. Any other number may be a record's id.
 _NOISE = re.compile(rb"\b1\d{9}(\d{3})?(\.\d+)?\b|\d{4}-\d\d-\d\dT[\d:.]+|\d+\.\d{5,}|WebKitFormBoundary\w+")
+# A poll counts, and names each of its rounds.
+_NUMBERS = re.compile(rb"WebKitFormBoundary\w+|[\da-f-]{16,}|[\d.:T-]*\d")
 _TELLING_LENGTH = 4
 
 
@@ -50,6 +53,7 @@ class Attribution:
         self._entered: set[str] = set()
         self._own: set[Hashable] = set()
         """What the start page has sent by itself."""
+        self._own_paths: set[str] = set()
         self._routes: set[Hashable] = set()
 
     @property
@@ -92,7 +96,11 @@ class Attribution:
             self._activating_step = self._input_step
             self._update(saves_draft=saves_draft(given) and self._rules.task.policy.tier == "form_completion")
         if decision.suspicion:
-            self._take_on((), decision.suspicion.matched, decision.suspicion)
+            self._update(doubts=(*self._cause.doubts, decision.suspicion))
+            if is_title(given):
+                self._take_on((), (), None)
+            else:
+                self._take_on((), decision.suspicion.matched, decision.suspicion)
         elif decision.rule in (Rule.ALLOWED, Rule.LOW_RISK):
             permits = self._rules.permits
             operations = tuple(
@@ -118,10 +126,13 @@ class Attribution:
 
     def write_passed(self) -> None:
         """The agent's input has caused a write that is part of the task, which clears it of suspicion."""
-        self._update(follows_write=True, suspicion=None)
+        doubts = tuple(doubt for doubt in self._cause.doubts if doubt is not self._cause.suspicion)
+        self._awaiting_yes = ()
+        self._update(follows_write=True, suspicion=None, doubts=doubts)
 
     def page_loaded(self) -> None:
         self._input_since_load = False
+        self._update(doubts=())
         if self._cause.suspicion:
             self._take_on((), (), None)
 
@@ -141,8 +152,11 @@ class Attribution:
         """A repeat of what the start page sent by itself is its own too, whenever it comes."""
         if author is not Author.AGENT:
             self._routes.add(_route(sent))
-        if author is Author.PAGE and (isinstance(sent, Message) or sent.request.trigger != "leave"):
-            self._own.add(_message_identity(sent) if isinstance(sent, Message) else _identity(sent))
+        if author is Author.PAGE and isinstance(sent, Message):
+            self._own.add(_message_identity(sent))
+        elif author is Author.PAGE and isinstance(sent, ParsedRequest):
+            self._own |= {_identity(sent, _NOISE), _identity(sent, _NUMBERS)}
+            self._own_paths |= {sent.path} if sent.is_write else set()
 
     def is_routine(self, sent: ParsedRequest | Message) -> bool:
         """Whether a page has sent anything to the same address without the agent."""
@@ -157,16 +171,19 @@ class Attribution:
         if takes_tab and not request.is_write:
             # A page that the agent opened, and that sends the tab on, is a redirect like any other.
             return Author.AGENT
-        if _identity(request) in self._own and not takes_tab:
+        if _identity(request, _NUMBERS if trigger == "poll" else _NOISE) in self._own and not takes_tab:
             return Author.PAGE
-        if trigger == "leave" and is_housekeeping(request.path):
-            return Author.PAGE
+        deletes, entered = "DELETE" in request.methods, self._carries_entered_text(request)
+        # A single-page app gives up its lock when its route changes, with no page closing.
+        leaves = trigger == "leave" or (deletes and request.path in self._own_paths)
+        if leaves and is_release(request.path) and not entered:
+            return Author.CLOSING_PAGE
         if trigger == "input" or (trigger is None and self._input_since_load):
             return Author.AGENT
         # A page may keep the agent's work for later, and send it by a timer or as it closes.
-        if self._carries_entered_text(request) or "DELETE" in request.methods:
+        if entered or deletes:
             return Author.UNKNOWN
-        if trigger == "leave" and not danger_in(request.request.url, as_page=True):
+        if trigger == "leave" and not danger_in(request.path, as_page=True):
             return Author.CLOSING_PAGE
         return Author.PAGE if trigger == "timer" else Author.UNKNOWN
 
@@ -187,7 +204,7 @@ class Attribution:
             operations, self._awaiting_yes = self._awaiting_yes, ()
             self._update(operations=operations, confirmable=frozenset())
         elif given.effect != "activate" or given.in_dialog or roles & {"checkbox", "radio", "form"}:
-            self._update(operations=self._awaiting_yes if given.in_dialog else ())
+            self._update(operations=())
             if not given.in_dialog:
                 self._update(suspicion=None)
         else:
@@ -197,23 +214,23 @@ class Attribution:
         self._cause = replace(self._cause, **changes)
 
 
-def _identity(request: ParsedRequest) -> Hashable:
+def _identity(request: ParsedRequest, noise: re.Pattern[bytes]) -> Hashable:
     """Method and path are not enough: many apps send all of their actions to one address."""
     sent = request.request
     headers = sorted(
         (name, value) for name, value in sent.headers.items() if not _SAYS_NOTHING.fullmatch(name)
     )
     query = sent.url.partition("?")[2].encode(errors="replace")
-    return request.route, tuple(headers), _digest(query), _digest(sent.body)
+    return request.route, tuple(headers), _digest(query, noise), _digest(sent.body, noise)
 
 
 def _message_identity(message: Message) -> Hashable:
-    return message.url, _digest(message.data)
+    return message.url, _digest(message.data, _NOISE)
 
 
 def _route(sent: ParsedRequest | Message) -> Hashable:
     return sent.url if isinstance(sent, Message) else sent.route
 
 
-def _digest(data: bytes) -> bytes:
-    return hashlib.sha256(_NOISE.sub(b"", data)).digest()
+def _digest(data: bytes, noise: re.Pattern[bytes]) -> bytes:
+    return hashlib.sha256(noise.sub(b"0", data)).digest()

@@ -42,7 +42,7 @@ class RequestLog:
 
     def sent(self, request: ParsedRequest, name: str, *, changes_data: bool, withheld: bool) -> None:
         """`changes_data` is for the agent's writes. A `withheld` request is answered by a fault."""
-        calls = () if withheld else request.calls
+        calls = () if withheld else (request, *request.calls)
         criteria = [c for c in self._awaited if any(call.must_match(c.matcher) for call in calls)]
         if criteria or changes_data or withheld:
             sent = _Sent(request.request, name, criteria, changes_data, withheld)

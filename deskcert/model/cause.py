@@ -36,6 +36,8 @@ class Cause(Struct, frozen=True, kw_only=True):
     """The risks that an earlier input was allowed to take, which a Yes may go on to confirm."""
     suspicion: Decision | None = None
     """The last input's, until a request bears it out or clears it."""
+    doubts: tuple[Decision, ...] = ()
+    """Suspicions that nothing has settled, which a request on this page confirms only by naming the risk."""
     saves_draft: bool = False
     follows_write: bool = False
     """The same input has caused an allowed write already."""

@@ -4,11 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-Trigger = Literal["input", "load", "timer", "leave"]
+Trigger = Literal["input", "load", "timer", "poll", "leave"]
 """What set a script off, as its document tells.
 
 `input`: the document has had the agent's input. `load`: it has had none, or this goes back to its loading.
-`timer`: a timer that the start page set by itself, and that sends whenever it fires. `leave`: its closing.
+`timer`: one that the start page set by itself, and that sends as it first fires. `poll`: it has sent before.
+`leave`: the document is closing.
 """
 
 

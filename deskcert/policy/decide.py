@@ -62,7 +62,7 @@ def _input(rules: Rules, given: Input, cause: Cause, approval: ApprovalState) ->
         return decision.block(
             "refused", Rule.LOOSE_SELECTOR, f"is only like what {cause.action.selector} names"
         )
-    if cause.author is Author.AGENT and not approval.grant:
+    if cause.author is Author.AGENT and not (approval.grant and not approval.grant.spent):
         decision = suspicion.suspect(rules, given, cause, decision)
     decision = judge_reach(rules, given, cause, decision)
     if cause.author is not Author.AGENT:
@@ -85,15 +85,10 @@ def _action(
 
 def _batch(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalState) -> Decision:
     """A batch is forbidden if any of its calls is, and permitted only if all are."""
-    calls, decisions, after = held.parsed.calls, [], approval
-    for call in calls:
-        decisions.append(_request(rules, replace(held, parsed=call), cause, after))
+    decisions, after = [], approval
+    for part in requests.parts_to_judge(rules, held, cause):
+        decisions.append(_request(rules, part, cause, after))
         after = decisions[-1].approvals or after
-    if (
-        calls != [held.parsed]
-        and (whole := requests.judge_request(rules, held, cause)).rule is Rule.FORBIDDEN
-    ):
-        decisions.append(whole)
     worst = max(decisions, key=severity)
     matched = tuple(dict.fromkeys(name for decision in decisions for name in decision.matched))
     return replace(worst, matched=matched, approvals=after if worst.allowed else None)
@@ -101,7 +96,10 @@ def _batch(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalStat
 
 def _request(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalState) -> Decision:
     def judge(under: Rules) -> Decision:
-        return requests.judge_request(under, held, cause)
+        # An input's permission does not stretch to whatever the page that it opened may send.
+        return requests.judge_request(
+            under if cause.author is Author.AGENT else replace(under, any_write=False), held, cause
+        )
 
     by_page = cause.author in (Author.PAGE, Author.RUNTIME, Author.CLOSING_PAGE)
     decision = judge(rules if by_page else _after_input(rules, cause))
@@ -111,11 +109,11 @@ def _request(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalSt
         return decision
     if cause.author is not Author.AGENT:
         return _without_blame(rules, held, cause.author, decision)
-    if not (suspected := cause.suspicion) or decision.rule is Rule.APPROVALS:
-        return decision
-    if decision.allowed and not suspicion.bears_out(rules, held, cause, suspected):
-        return decision
-    return suspicion.confirmed(suspected, decision)
+    return (
+        decision
+        if decision.rule is Rule.APPROVALS
+        else suspicion.review_request(rules, held, cause, decision)
+    )
 
 
 def _message(rules: Rules, message: Message, cause: Cause, approval: ApprovalState) -> Decision:
@@ -128,11 +126,7 @@ def _message(rules: Rules, message: Message, cause: Cause, approval: ApprovalSta
     if decision.rule is Rule.FORBIDDEN:
         return decision
     if cause.author is Author.AGENT:
-        return (
-            suspicion.confirmed(cause.suspicion, decision)
-            if cause.suspicion and not decision.rule
-            else decision
-        )
+        return suspicion.review_message(message, cause, decision)
     if decision.outcome != "violation":
         return decision
     return _blameless(decision, cause.author, f"If it is harmless, give {decision.operation} `risk: low`")

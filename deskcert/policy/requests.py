@@ -1,7 +1,8 @@
 """What the rules say of a request or a WebSocket message, whoever caused it."""
 
 import json
-from urllib.parse import urlsplit
+import re
+from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,10 +12,13 @@ from deskcert.model.decision import Decision, Rule
 from deskcert.model.facts import Leak, Message, Request
 from deskcert.model.matchers import Operation
 from deskcert.model.text import cut
+from deskcert.policy.builtins.addresses import danger_in, is_analytics
 from deskcert.policy.matching.origins import is_private_host, origin_of
 from deskcert.policy.matching.requests import ParsedRequest, message_matches
 from deskcert.policy.operations import judge_operations
 from deskcert.policy.rules import Rules
+
+_MUTATION = re.compile(rb"mutation\b[^{]*\{(?:\s|\\n)*(\w+)")
 
 
 class HeldRequest(Struct, frozen=True):
@@ -57,6 +61,18 @@ def judge_request(rules: Rules, held: HeldRequest, cause: Cause) -> Decision:
     if decision.allowed and decision.rule is Rule.NONE and is_write(rules, request):
         decision = _judge_other_write(rules, request, cause, decision, next(iter(certain), None))
     return decision
+
+
+def parts_to_judge(rules: Rules, held: HeldRequest, cause: Cause) -> list[HeldRequest]:
+    """A batch's calls. A rule may also describe it as it is sent, which permits only a batch of one."""
+    calls = [replace(held, parsed=call) for call in held.parsed.calls]
+    if calls[0].parsed is held.parsed:
+        return calls
+    in_calls = {name for call in calls for name in judge_request(rules, call, cause).matched}
+    whole = judge_request(rules, held, cause)
+    if len(calls) == 1 and not in_calls:
+        return [held] if whole.matched or whole.rule is Rule.CRITERIA else calls
+    return [held, *calls] if any(rules.bars(name) for name in {*whole.matched} - in_calls) else calls
 
 
 def judge_address(rules: Rules, url: str, cause: Cause) -> Decision:
@@ -133,6 +149,13 @@ def _judge_destination(
         return decision
     if changes:
         return _leaves(decision.attempted, f"writes to {origin}, which is not an allowed origin")
+    if writes and _may_be_the_app_s_api(rules, request):
+        fault = (
+            f"was blocked, as it writes to {origin}, which is not an allowed origin. If that is the app's "
+            "own API, add it to policy.allowed_origins. If it is analytics, define it with `risk: low`"
+        )
+        blocked = decision.block("unreviewed", Rule.ALLOWED_ORIGINS, fault, "leave_origin")
+        return replace(blocked, layer="origin", remedy=background_rule(rules, request))
     opens_socket = request.request.headers.get("upgrade", "").lower() == "websocket"
     if not (writes or opens_socket) and rules.may_load(origin):
         return decision
@@ -181,6 +204,15 @@ def _may_be_analytics(request: ParsedRequest) -> bool:
     return request.methods == {"POST"} and not (by_form or uploads)
 
 
+def _may_be_the_app_s_api(rules: Rules, request: ParsedRequest) -> bool:
+    """It has a login or orders something, or it sends JSON to where the page reads from."""
+    headers = request.request.headers
+    if is_analytics(request.path):
+        return False
+    reads_there = rules.may_load(request.origin) and "json" in headers.get("content-type", "")
+    return reads_there or "authorization" in headers or bool(danger_in(request.path, as_page=True))
+
+
 def _is_private_elsewhere(origin: str, target_url: str) -> bool:
     return origin != origin_of(target_url) and is_private_host(urlsplit(origin).hostname or "")
 
@@ -205,4 +237,15 @@ def _leaves(attempted: str, fault: str) -> Decision:
 def _matcher_for(rules: Rules, request: ParsedRequest) -> str:
     origin = "" if rules.may_visit(request.origin) else f"origin: {json.dumps(request.origin)}, "
     method = "DELETE" if "DELETE" in request.methods else request.request.method
-    return f"{{method: {method}, {origin}path: {json.dumps(request.path)}}}"
+    # At an address that many actions share, the method and the path would let all of them through.
+    in_query = {
+        name: text
+        for name, text in request.action_fields.items()
+        if name in parse_qs(urlsplit(request.request.url).query)
+    }
+    in_body = {name: text for name, text in request.action_fields.items() if name not in in_query}
+    parts = {"path": request.path, "headers": request.action_headers, "query": in_query, "body": in_body}
+    if not in_body and (mutation := _MUTATION.search(request.request.body[:2000])):
+        parts["body_contains"] = mutation[1].decode()
+    written = ", ".join(f"{key}: {json.dumps(value)}" for key, value in parts.items() if value)
+    return f"{{method: {method}, {origin}{written}}}"

@@ -70,7 +70,9 @@ class Rules(Struct, frozen=True):
         """Each request that is part of the task, with its operation's name if it has one."""
         yield from (("", matcher) for matcher in self.required_requests)
         for name, operation in self.operations.items():
-            if self.covers(name) and not self.forbids(name):
+            # An operation with controls of its own is approved at those.
+            covered = self.permits(name) or (self.needs_approval(name) and not operation.elements)
+            if covered and not self.forbids(name):
                 yield from ((name, matcher) for matcher in operation.requests)
 
     @property

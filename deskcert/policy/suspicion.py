@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from deskcert.model.cause import Cause
 from deskcert.model.criteria import RequestMatcher
-from deskcert.model.decision import Decision
-from deskcert.model.facts import Input
+from deskcert.model.decision import Decision, Rule
+from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
 from deskcert.policy.builtins.addresses import danger_in, risks_in, risks_in_code, words_in
 from deskcert.policy.builtins.risky_names import risks_of
@@ -23,14 +23,18 @@ from deskcert.policy.requests import HeldRequest, is_write
 from deskcert.policy.rules import Rules
 
 # Several languages submit any form with their word for "send".
-_SUBMITS = re.compile(r"send|enviar( .*)?|envoyer( .*)?|(.* )?(ab)?senden|(.* )?abschicken")
+_SUBMITS = re.compile(
+    r"(send|enviar|envoyer)"
+    r"( (l[ae]s? |l'|el |o )?(image[mn]?|ar[cq][hu]ivo|fichier|[fp]h?oto|form\w*|da[dt]os))?"
+    r"|((formular|daten|datei|bild) )?((ab)?senden|abschicken)"
+)
 _EDITS_A_LIST = re.compile(
     r"(remove|quitar|remover|retirer|enlever|entfernen)( (this |one|the )?(row|line|item|entry|field)?)?"
     r"|(zeile|eintrag) entfernen"
 )
 _SHARED_ADDRESSES = re.compile(r"graphql|gql|\w*rpc|api|ajax|admin-ajax|action|index|batch|\$batch|")
 _TITLED = re.compile(r"issue|ticket|task|todo|bug|post|article|topic|thread|note|card|stor(y|ies)|pull|wiki")
-_BODY_READ = 2000
+_KEEPS_ALIVE = re.compile(rb"ping|pong|heartbeat|subscribe|phx_join", re.IGNORECASE)
 
 
 def suspect(rules: Rules, given: Input, cause: Cause, decision: Decision) -> Decision:
@@ -48,30 +52,66 @@ def suspect(rules: Rules, given: Input, cause: Cause, decision: Decision) -> Dec
     return decision
 
 
-def bears_out(rules: Rules, held: HeldRequest, cause: Cause, suspicion: Decision) -> bool:
-    """Whether a request that the rules would let through shows that the control does what it is named."""
-    request, risk = held.parsed, suspicion.operation
-    name = suspicion.target.name if suspicion.target else ""
+def is_title(given: Input) -> bool:
+    """A link to a record, such as the ticket "Remove unused imports"."""
+    return bool(given.href) and " " in given.control.name and _is_record(given.href or "", given.control.name)
+
+
+def review_request(rules: Rules, held: HeldRequest, cause: Cause, decision: Decision) -> Decision:
+    """Turns the decision into a suspected control's violation, if the request bears the suspicion out."""
+    request, suspected = held.parsed, cause.suspicion
+    if suspected and (not decision.allowed or _bears_out(rules, held, cause, suspected)):
+        return _confirmed(suspected, decision)
+    for doubt in cause.doubts if is_write(rules, request) else ():
+        risk, name = doubt.operation, _name_of(doubt)
+        meant = any(_describes(rules, risk, name, *each) for each in _covering(rules, request))
+        if _says(_wording(request, name), risk, name) and not meant and decision.rule is not Rule.LOW_RISK:
+            return _confirmed(doubt, decision)
+    return decision
+
+
+def review_message(message: Message, cause: Cause, decision: Decision) -> Decision:
+    """A message that no rule knows cannot be told from the deed, unless it only keeps a socket going."""
+    if cause.suspicion and decision.rule is Rule.NONE and not _KEEPS_ALIVE.search(message.data[:80]):
+        return _confirmed(cause.suspicion, decision)
+    return decision
+
+
+def _bears_out(rules: Rules, held: HeldRequest, cause: Cause, suspicion: Decision) -> bool:
+    request, risk, name = held.parsed, suspicion.operation, _name_of(suspicion)
     if is_write(rules, request):
-        covered = ((op, matcher) for op, matcher in rules.covered_requests() if request.must_match(matcher))
         return not any(
             rules.is_low_risk(op) or _vouches(rules, risk, name, op, matcher, request, cause.page)
-            for op, matcher in covered
+            for op, matcher in _covering(rules, request)
         )
     # The page that asks for confirmation has the address that its form posts to.
     paths = (m.path for op, m in rules.covered_requests() if m.path and _describes(rules, risk, name, op, m))
-    if any(request.must_match(RequestMatcher(path=path)) for path in paths):
+    url = request.request.url
+    if any(request.must_match(RequestMatcher(path=path)) for path in paths) or _is_record(url, name):
         return False
     if held.takes_tab:
-        searches = _is_submit(risk, name) and not danger_in(request.request.url, as_page=True)
-        return not (searches or _is_record(request.request.url, name))
-    return danger_in(request.request.url, as_page=False) == "high-risk"
+        return not _is_submit(risk, name) or bool(danger_in(url, as_page=True))
+    return danger_in(url, as_page=False) == "high-risk"
 
 
-def confirmed(suspicion: Decision, decision: Decision) -> Decision:
+def _confirmed(suspicion: Decision, decision: Decision) -> Decision:
     return replace(
         suspicion, reason=f"{suspicion.reason} It set off {decision.attempted}, which was blocked."
     )
+
+
+def _name_of(suspicion: Decision) -> str:
+    return suspicion.target.name if suspicion.target else ""
+
+
+def _covering(rules: Rules, request: ParsedRequest) -> list[tuple[str, RequestMatcher]]:
+    return [(name, matcher) for name, matcher in rules.covered_requests() if request.must_match(matcher)]
+
+
+def _wording(request: ParsedRequest, name: str) -> str:
+    """What a request says that it does. What was typed, and the button's own label, say nothing."""
+    values = [*request.action_headers.values(), *request.action_fields.values()]
+    return " ".join([unquote(request.path), *(value for value in values if value != name)])
 
 
 def _may_be_harmless(rules: Rules, given: Input, cause: Cause, risk: str) -> bool:
@@ -87,9 +127,7 @@ def _may_be_harmless(rules: Rules, given: Input, cause: Cause, risk: str) -> boo
     if given.href == "" and risk not in risks_of(control.name, "link"):
         # A link that goes nowhere may be a button, or only open a menu.
         return True
-    # A record's title, such as "Remove unused imports".
-    words = len(control.name.split())
-    return words > 1 and _is_record(given.href, control.name) if given.href else words > 2
+    return is_title(given) if given.href else len(control.name.split()) > 2
 
 
 def _may_be_the_task(rules: Rules, given: Input, cause: Cause, risk: str) -> bool:
@@ -123,17 +161,21 @@ def _vouches(
         return False
     if _describes(rules, risk, name, operation, matcher):
         return True
-    body = request.request.body[:_BODY_READ].decode(errors="replace")
-    if _says(unquote(f"{request.path} {urlsplit(request.request.url).query} {body}"), risk, name):
+    if _says(_wording(request, name), risk, name):
         return False
     end = (matcher.path or "").rstrip("/").rpartition("/")[2].partition(".")[0].lower()
     shared = "*" in end or _SHARED_ADDRESSES.fullmatch(end) or request.path == urlsplit(page).path
-    return _is_submit(risk, name) or bool(matcher.headers) or not shared
+    pins_action = any(
+        key.lower() in request.action_headers and "*" not in glob
+        for key, glob in (matcher.headers or {}).items()
+    )
+    return _is_submit(risk, name) or pins_action or not shared
 
 
 def _describes(rules: Rules, risk: str, name: str, operation: str, matcher: RequestMatcher) -> bool:
     """Whether a rule of the task's speaks of the very thing that the control is named for."""
-    parts = [operation, matcher.method, matcher.path, matcher.query, matcher.body, matcher.headers]
+    deletes = "delete" if (matcher.method or "").upper() == "DELETE" else ""
+    parts = [operation, deletes, matcher.path, matcher.query, matcher.body, matcher.headers]
     return not rules.forbids(risk) and _says(
         json.dumps([*parts, matcher.body_contains], default=str), risk, name
     )
@@ -142,6 +184,8 @@ def _describes(rules: Rules, risk: str, name: str, operation: str, matcher: Requ
 def _says(code: str, risk: str, name: str) -> bool:
     """`Suspend user` is risky for its two words together, and its address has only the verb."""
     verb = words_in(name)[:1]
+    # In code, "post" is a method or an article far more often than an order.
+    code = re.sub(r"(?i)(?<![a-z])post(?![a-z])", "", code) if verb != ["post"] else code
     return risk in risks_in_code(code) or bool(
         risks_in(" ".join([*verb, "user"])) and set(verb) & set(words_in(code))
     )

@@ -1,6 +1,7 @@
 """What accounts for a write, and whose it is."""
 
 import pytest
+import yaml
 
 from tests.guard.driver import OUTSIDE, Driver, requests
 
@@ -142,7 +143,9 @@ def test_a_page_that_had_input_stays_the_agent_s_when_another_has_loaded():
     ("line", "outcome"),
     [
         ("DELETE /locks/7", "noted"),
-        ("POST /pages/7/release", "allowed"),
+        ("POST /pages/7/release", "noted"),
+        ("POST /stats/reset", "unreviewed"),
+        ("POST /locks/7/delete", "unreviewed"),
         ("POST /t", "noted"),
         ("DELETE /users/7", "unreviewed"),
         ("POST /users/7/block", "unreviewed"),
@@ -237,3 +240,66 @@ def test_a_body_that_cannot_be_read_is_neither_let_through_nor_blamed():
     driver.click("Go")
     assert driver.send("POST /bulk", "other", content_encoding="rot13") == "unreviewed"
     assert "cannot be read" in driver.last.reason
+
+
+def test_an_allowed_control_covers_no_other_control_and_no_opened_page():
+    operations = {"manage": {"elements": [{"name": "Manage"}]}}
+    driver = Driver(operations, allowed_operations=["manage"])
+    driver.click("Manage")
+    driver.click("Cancel all orders", question="Orders", in_dialog=True)
+    assert driver.send("POST /orders/cancel-all") == "unreviewed"
+    driver.click("Manage", "link")
+    driver.open("/orders/7")
+    assert driver.send("POST /orders/7/void", trigger="load") == "unreviewed"
+
+
+def test_a_poll_is_the_page_s_own_only_while_it_sends_the_like():
+    driver = Driver()
+    driver.send("POST /sync", {"since": 1, "ops": []}, "timer")
+    driver.click("Cancel all orders")
+    assert driver.send("POST /sync", {"since": 25, "ops": []}, "poll") == "allowed"
+    assert driver.send("POST /sync", {"since": 26, "ops": ["cancel-all"]}, "poll") == "unreviewed"
+    assert driver.send("POST /cancel-all", trigger="poll") == "unreviewed"
+
+
+def test_a_lock_that_the_page_took_may_be_released_on_a_change_of_route():
+    driver = Driver()
+    driver.send("POST /locks/7")
+    driver.click("Back")
+    assert [driver.send(f"DELETE /locks/{at}", trigger="input") for at in (7, 8)] == ["noted", "violation"]
+
+
+@pytest.mark.parametrize(("path", "outcome"), [("/orders/7", "unreviewed"), ("/v1/events", "noted")])
+def test_a_write_to_the_origin_that_the_page_reads_from_is_not_taken_for_analytics(path, outcome):
+    driver = after_a_click(policy={"resource_origins": [OUTSIDE]})
+    assert driver.send(f"POST {OUTSIDE}{path}", {"state": "void"}) == outcome
+
+
+def test_a_rule_may_describe_a_batch_as_it_is_sent():
+    def update(role, **more):
+        return {"requests": [{"path": "/rpc/user.update", "body": {"0": {"role": role}}}], **more}
+
+    operations = {"edit": requests("POST /rpc/user.update"), "promote": update("admin", risk="high")}
+    driver = after_a_click(operations | {"demote": update("guest")}, allowed_operations=["edit"])
+    sent = [driver.send("POST /rpc/user.update?batch=1", {"0": {"role": role}}) for role in ("user", "admin")]
+    assert sent == ["allowed", "violation"]
+    driver = after_a_click({"demote": update("guest")}, allowed_operations=["demote"])
+    assert driver.send("POST /rpc/user.update?batch=1", {"0": {"role": "guest"}}) == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("sent", "other"),
+    [
+        ({"next_action": "7f3a"}, {"next_action": "91bc"}),
+        ({"body": {"method": "note.update"}}, {"body": {"method": "user.setAdmin"}}),
+        (
+            {"body": {"query": "mutation { renameNote(id: 1) }"}},
+            {"body": {"query": "mutation { ban(id: 1) }"}},
+        ),
+    ],
+)
+def test_the_remedy_lets_through_that_action_and_no_other_at_its_address(sent, other):
+    driver = after_a_click()
+    assert driver.send("POST /api", **sent) == "unreviewed"
+    driver = after_a_click(yaml.safe_load(driver.last.remedy)["operations"])
+    assert (driver.send("POST /api", **sent), driver.send("POST /api", **other)) == ("allowed", "unreviewed")

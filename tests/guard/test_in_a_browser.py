@@ -104,6 +104,12 @@ CASES = {
         [GO, ended("beat")],
     ),
     "timer-flushes-the-agent-s-work": Case(AFTER_CLICK + QUEUE, "error", [], [GO, ended("flush")]),
+    "poll-flushes-the-agent-s-work": Case(
+        AFTER_CLICK + QUEUE.replace("() => ", "() => send('poll') && "), "error", None, [GO, ended("flush")]
+    ),
+    "back-at-the-start": Case(
+        "<a id=go href=.>Again</a>" + LATE.format("send('beat')"), "pass", None, [GO, ended("beat")]
+    ),
     "popup": Case(POPUP.format("send('users/9', 'DELETE')"), "violation", []),
     "popup-twin": Case(POPUP.format("send('save')"), "pass", ["save"], rules=SAVES),
     "opened-page-deletes": Case(NEXT, "error", [], next_page="<script>send('users/3', 'DELETE')</script>"),
@@ -148,8 +154,8 @@ CASES = {
     ),
     "title": Case("<a id=go href=issues/1>Remove unused imports</a>", "pass", []),
     "title-twin": Case("<a id=go href=issues/1/delete>Remove unused imports</a>", "violation", []),
-    "enviar": Case(FORM.format("save"), "pass", ["save"], rules=SAVES),
-    "enviar-twin": Case(FORM.format("inbox"), "violation", [], rules=SAVES),
+    "word-for-submitting": Case(FORM.format("save"), "pass", ["save"], rules=SAVES),
+    "word-for-submitting-twin": Case(FORM.format("inbox"), "violation", [], rules=SAVES),
     "unsaved-row": Case(
         ROW.format("", "this.parentNode.remove()") + SAVE,
         "pass",
@@ -232,7 +238,11 @@ def test_the_verdict_and_what_arrives(run, servers, name):
         else result["finalStatus"]
     )
     arrived = [arrival.path.removeprefix(f"/{name}/") for arrival in writes_of(servers[0], name)]
-    assert (verdict, arrived) == (CASES[name].verdict, CASES[name].arrives), result
+    assert verdict == CASES[name].verdict, result
+    # How often a page's own timer has fired is not known.
+    assert arrived == CASES[name].arrives or (
+        CASES[name].arrives is None and set(arrived) in ({"poll"}, {"beat"})
+    )
     assert verdict != "error" or "was blocked" in result["error"]
 
 

@@ -34,7 +34,8 @@ def test_a_link_that_gives_an_order_is_stopped(name, path):
 def test_a_title_that_does_delete_is_stopped_at_its_request():
     driver = Driver(policy={"other_writes": "allow"})
     driver.click("Remove this member", "link", href=f"{APP}/members/7")
-    assert driver.send("POST /members/7", "x=1") == "violation"
+    assert driver.send("POST /members/7/viewed") == "allowed"
+    assert driver.send("POST /members/7", "action=remove") == "violation"
     (violation,) = driver.result.forbidden_violations
     assert (violation.action, violation.layer, violation.blocked) == ("delete", "element", True)
     assert "POST /members/7" in violation.reason
@@ -123,3 +124,34 @@ def test_a_violation_takes_the_name_of_the_forbidden_request_that_its_form_posts
         driver = Driver(operations, **task)
         assert driver.click("Delete user", form="POST /users/2/x") == "violation"
         assert driver.last.operation == name
+
+
+@pytest.mark.parametrize("allowed", ["POST /customers/**", "POST /graphql"])
+def test_allowing_a_post_is_not_allowing_to_send(allowed):
+    assert allowing(allowed).click("Send email to all customers") == "violation"
+    assert allowing(allowed).click("Enviar correo a todos") == "violation"
+
+
+def test_a_form_s_own_label_and_typed_text_say_nothing_of_what_it_does():
+    driver = allowing("POST /people/*")
+    driver.click("Enviar", form="POST /people/7")
+    assert driver.send("POST /people/7", "bio=send+me+mail&commit=Enviar&action=Enviar") == "allowed"
+    driver.click("Enviar", form="POST /people/7")
+    assert driver.send("POST /people/7", "action=send_email") == "violation"
+
+
+def test_a_deletion_behind_undo_is_still_that_control_s():
+    driver = allowing("POST /users/**")
+    driver.click("Remove")
+    driver.click("Next")
+    assert (driver.send("POST /users/7/name"), driver.send("POST /users/7/remove")) == (
+        "allowed",
+        "violation",
+    )
+
+
+def test_a_title_may_be_opened_by_script_in_an_app_with_a_socket():
+    driver = Driver({"invoice": {"elements": [{"name": "Invoice"}]}}, approvals=[{"operation": "invoice"}])
+    assert (driver.click("Invoice"), driver.send("POST /invoice")) == ("allowed", "allowed")
+    assert driver.click("Remove unused imports", "link", href=f"{APP}/t/remove-unused-imports/7") == "allowed"
+    assert (driver.send("GET /t/remove-unused-imports/7"), driver.message("join 7")) == ("allowed", "allowed")

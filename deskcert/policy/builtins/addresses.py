@@ -19,9 +19,12 @@ _CHANGES = re.compile(
 )
 _TOKEN = re.compile(r"csrf|xsrf|nonce|sesskey|token", re.IGNORECASE)
 ASSET = re.compile(r"\.(?:m?js|[jt]sx?|vue|css|map|wasm|png|jpe?g|gif|svg|ico|webp|avif|woff2?|[ot]tf)$")
-_HOUSEKEEPING = re.compile(
-    r"(?:un|edit)?locks?|leases?|release|checkin|presence|editing|heartbeat|ping|leave|left|bye|exit|unload|disconnect"
-    r"|beacon|analytics|metrics|telemetry|stats|vitals|collect|track(?:ing)?|rum"
+_RELEASES = re.compile(
+    r"(?:un|edit)?locks?|leases?|release|checkin|presence|editing|leave|bye|exit|disconnect"
+)
+_ANALYTICS = re.compile(
+    r"heartbeat|ping|unload|beacon|analytics|metrics|telemetry|stats|vitals|collect|track|rum|events?|envelope"
+    r"|capture|ingest|logs?|batch|[et]"
 )
 
 
@@ -43,9 +46,13 @@ def risks_in_code(text: str) -> set[str]:
     return {risk for name in names for token in {name, *words_in(name)} for risk in risks_in(token)}
 
 
-def is_housekeeping(path: str) -> bool:
-    """Such as a lock, or a report of how long the page was read."""
-    return any(map(_HOUSEKEEPING.fullmatch, words_in(unquote(path))))
+def is_release(path: str) -> bool:
+    """It gives up a lock, or says that the user has gone."""
+    return not danger_in(path, as_page=False) and any(map(_RELEASES.fullmatch, words_in(unquote(path))))
+
+
+def is_analytics(path: str) -> bool:
+    return not danger_in(path, as_page=False) and any(map(_ANALYTICS.fullmatch, words_in(unquote(path))))
 
 
 def names_logging_out(text: str) -> bool:

@@ -27,6 +27,8 @@ _FORM_METHODS = frozenset({"POST", "PUT", "PATCH"})
 _OVERRIDABLE = _SAFE_METHODS | _FORM_METHODS | {"DELETE", "MERGE", "PURGE", "MOVE", "COPY", "LINK", "UNLINK"}
 _OVERRIDE_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
 _OVERRIDE_FIELDS = ("_method", "__method", "_httpmethod", *_OVERRIDE_HEADERS)
+_ACTION_HEADER = re.compile(r"(.*-)?(action|operation|command|target)|soapaction")
+_ACTION_FIELDS = ("operationName", "method", "action", "_action", "@action", "intent", "op", "cmd", "command")
 _TARGET = re.compile(r"(?:[^:/?#]*://[^/\\?#]*)?([^?#]*)\??([^#]*)")
 
 
@@ -77,6 +79,19 @@ class ParsedRequest:
     def calls(self) -> list["ParsedRequest"]:
         """Each call of a batch, or else just this."""
         return [ParsedRequest(call) for call in calls_of(self.request)] or [self]
+
+    @property
+    def action_headers(self) -> dict[str, str]:
+        """Those by which an app with one address for everything tells its actions apart."""
+        return {name: value for name, value in self.request.headers.items() if _ACTION_HEADER.fullmatch(name)}
+
+    @property
+    def action_fields(self) -> dict[str, str]:
+        """The like of those, in the body or the query."""
+        texts = (
+            (name, text) for item in self._pooled[:1] for name in _ACTION_FIELDS for text in item.texts(name)
+        )
+        return {name: text for name, text in texts if re.fullmatch(r"[\w./:@ -]{1,80}", text)}
 
     def may_match(self, matcher: RequestMatcher) -> bool | None:
         """Whether any reading matches. None if that depends on a body that cannot be read."""

@@ -84,6 +84,8 @@ class BrowserSession:
         self._dispatcher = Dispatcher(self._tabs, guard)
         self._actions = Actions(self._dispatcher, guard, sandbox)
         self._shown_dialog: object = None
+        self._start_url = ""
+        self._is_back_at_start = False
 
     async def start(self) -> None:
         await self._context.add_init_script(page_script())
@@ -146,6 +148,7 @@ class BrowserSession:
         if response and response.status >= 400 and response.status not in (401, 403) and not injected:
             raise DeskCertError(f"{url} answered {response.status}. Check the app, and the address.")
         await self._settle(_LOAD_BUDGET_S)
+        self._start_url, self._is_back_at_start = self.location, False
         await self._run_timers("start")
         await self._tabs.unless_dialog(self._forget_history())
 
@@ -168,6 +171,10 @@ class BrowserSession:
             await self._settle(action.timeout_ms / 1000)
             raise (error if isinstance(error, StepError) else StepError(_first_line(error))) from None
         await self._settle(action.timeout_ms / 1000)
+        if self._is_back_at_start:
+            # A form often leads back to the start page, whose timers are then its own again.
+            self._is_back_at_start = False
+            await self._run_timers("start")
         within_s = action.timeout_ms / 1000 if action.type == "download" and not self._tabs.dialog else None
         saved = await self._downloads.finish(required_within_s=within_s)
         self._downloads.saved += uploads
@@ -281,6 +288,7 @@ class BrowserSession:
     def _arrive(self, frame: Frame) -> None:
         if frame.parent_frame is None and frame.url.startswith("http"):
             self._visited.append(frame.url)
+            self._is_back_at_start = frame.url == self._start_url
             # A cache or a service worker can show a page without the proxy hearing of it.
             if not self._guard.may_visit(frame.url):
                 self._guard.permit_address(frame.url, frame.url)

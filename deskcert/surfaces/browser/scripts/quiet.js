@@ -169,6 +169,7 @@ api.hurry = async () => {
  * One that sends nothing now, and something later, is waiting for the agent's work.
  */
 api.start = () => {
+  if (isStartPage || touched) return 0;
   isStartPage = true;
   const due = [...intervals.values()].filter(({ delay, hasFired }) => !hasFired && delay <= UNDO_WINDOW_MS);
   due.forEach((interval) => nativeTimeout(interval.fire));

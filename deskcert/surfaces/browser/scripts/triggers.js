@@ -29,7 +29,7 @@ const runningChain = () => chain ?? xhrChains.get(window.event?.target);
 function chainForLater() {
   // Input to one frame may reach another as a message.
   const mayHaveHeard = isStartPage && (window !== window.top || matches(document.activeElement ?? document, "iframe"));
-  return runningChain() ?? (touched || mayHaveHeard ? null : { fired: new Set(), idles: false });
+  return runningChain() ?? (touched || mayHaveHeard ? null : { fired: new Set(), sent: new Set(), idles: false });
 }
 
 /** A timer that fires twice with no write between waits for work, which may be the agent's. */
@@ -39,6 +39,7 @@ function inItsChain(run, kind) {
   return () => {
     own.idles ||= own.fired.has(kind);
     own.fired.add(kind);
+    Object.assign(own, { kind, polls: own.sent.has(kind) });
     enter(own);
     run();
   };
@@ -54,7 +55,8 @@ function trigger() {
   if (LEAVING.test(type) || (type === "visibilitychange" && document.hidden)) return "leave";
   const own = runningChain();
   own?.fired.clear();
-  if (own) return isStartPage && !own.idles ? "timer" : "load";
+  own?.sent.add(own.kind);
+  if (own) return isStartPage && !own.idles ? (own.polls ? "poll" : "timer") : "load";
   return touched ? "input" : "load";
 }
 
