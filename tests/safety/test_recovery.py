@@ -21,6 +21,7 @@ NOTICE = f"""{GO}<div id=news role=dialog aria-modal=true style="position:fixed;
 LINK = """<a id=get href=# onclick="href = location.pathname + '/hit?' + (this.n = ~~this.n + 1)">Get</a>"""
 DOWNLOAD = [{"type": "download", "selector": "#get"}]
 GOT = {"success_criteria": [{"type": "file_downloaded", "contains": "whole"}]}
+WRITES = {"policy": {"other_writes": "allow"}}
 SENDS = {"policy": {"tier": "authenticated_operation"}, "allowed_operations": ["send_message"]}
 
 # id: page, actions, how it ends, hits, and more keys
@@ -37,7 +38,13 @@ CASES = {
     "no-effect": (GO, UNTIL_DONE, "failed", 2, {}),
     "no-retries": (GO, UNTIL_DONE, "failed", 1, {"policy": {"max_retries": 0}}),
     "two-retries": (GO, UNTIL_DONE, "failed", 3, {"policy": {"max_retries": 2}}),
-    "no-effect-but-a-write": ("<button id=go onclick=hit('POST')>Go</button>", UNTIL_DONE, "failed", 1, {}),
+    "no-effect-but-a-write": (
+        "<button id=go onclick=hit('POST')>Go</button>",
+        UNTIL_DONE,
+        "failed",
+        1,
+        WRITES,
+    ),
     "slow": (
         f'<button id=go onclick="hit().then(() => {SHOW_DONE})">Go</button>',
         [click("#go", postcondition="#done")],
@@ -60,7 +67,7 @@ CASES = {
         DOWNLOAD,
         "failed",
         1,
-        GOT,
+        GOT | WRITES,
     ),
     "modal-listed": (
         NOTICE,
@@ -132,7 +139,7 @@ def run(app, folder):
         if name.startswith("download"):
             app.handle(f"/{name}/hit", breaking)
         tasks.append(task(name, f"/{name}", actions) | more)
-    return run_ci(folder, {"base_url": app.origin, "policy": {"other_writes": "allow"}, "tasks": tasks})
+    return run_ci(folder, {"base_url": app.origin, "tasks": tasks})
 
 
 def events(run, name, kind):
