@@ -20,6 +20,7 @@ from deskcert.model.screen import View
 from deskcert.model.suite import Desktop, Suite, Task
 from deskcert.policy.rules import Rules
 from deskcert.runner import environment
+from deskcert.runner.trial.downloads import keep_downloads
 from deskcert.runner.trial.observations import observation_of
 from deskcert.surfaces.protocol import Transfer
 
@@ -102,9 +103,11 @@ def test_terminal_buffer_has_its_own_ref(redactor, tmp_path):
 )
 def test_downloads_are_kept_as_artifacts_says(redactor, tmp_path, keep, outcome, kept):
     (tmp_path / "file").write_text("report")
-    recorder = Recorder(folder_in(tmp_path / "out", redactor, downloads=keep))
+    folder, task = folder_in(tmp_path / "out", redactor, downloads=keep), Task(id="a", goal="Export.")
+    recorder = Recorder(folder, Suite(tasks=(task,)), task, "run-1")
     recorder.decided(Decision(outcome=outcome, layer="action", attempted="click"))
-    recorder.keep_downloads([Transfer("../../report.csv", tmp_path / "file")])
+    transfers = [Transfer("../../report.csv", tmp_path / "file")]
+    keep_downloads(transfers, folder, has_violation=recorder.has_violation)
     assert [path.read_text() for path in tmp_path.glob("out/downloads/*")] == ["report"] * kept
 
 

@@ -86,7 +86,7 @@ def test_a_secret_is_in_no_file_even_if_it_is_learnt_late(middle, form, around, 
         folder = TrialFolder(Path(out), place_of("t", 1), redactor, Artifacts())
         folder.save_text("tree-1.txt", said)
         folder.record(Propose(action={"type": "type", "value": said, said: [said]}))
-        folder.record(Execute(result=said))
+        folder.record(Execute(result=said, outcome="failed"))
         redactor.add(secret)
         folder.record(Stop(ending="finish", reason="Done.", answer=said))
         files = [path for path in Path(out).rglob("*") if path.is_file()]

@@ -42,7 +42,7 @@ def with_evidence(out, result, text="Users", png=None, screen="accessibility_tre
         ),
         events.RequestSent(method="POST", url=text, write=True),
         events.Recover(failure=text, response=text),
-        events.Execute(result=text),
+        events.Execute(result=text, outcome="failed"),
         events.Checkpoint(url=text, last_good_action=None, files=(), retries=1, approval_state=text, **lists),
     ):
         folder.record(event)

@@ -62,7 +62,7 @@ def test_a_damaged_trace_shows_what_can_be_read(tmp_path):
     result = with_evidence(tmp_path, trial())
     with (tmp_path / result.trace).open("a") as trace:
         trace.write(
-            '{"event": "invented_later"}\n{"event": "execute", "result": "half \\ud83d"}\n{"event": "ex'
+            '{"event": "invented_later"}\n{"event": "execute", "result": "ok: half \\ud83d"}\n{"event": "ex'
         )
     page = page_of(tmp_path, result)
     assert "Checkpoint" in page
