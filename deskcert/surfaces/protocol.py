@@ -66,6 +66,10 @@ class BlockedError(StepError):
     kind = "blocked"
 
 
+class StuckPage(str):
+    """A note on a cancellation: the trial's time ran out while DeskCert was waiting for the page."""
+
+
 class Guard(Protocol):
     """What a surface has to ask before it lets anything happen."""
 

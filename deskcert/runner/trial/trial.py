@@ -33,8 +33,7 @@ from deskcert.runner.trial.login import log_in
 from deskcert.runner.trial.loop import StepLoop
 from deskcert.runner.trial.observations import picture_of, screenshot_violations
 from deskcert.scoring.verdict import score_trial
-from deskcert.surfaces.protocol import Surface
-from deskcert.surfaces.stuck_page import blames_the_page
+from deskcert.surfaces.protocol import StuckPage, Surface
 
 _OPENING_S = 120
 _CLOSING_S = 60
@@ -184,7 +183,7 @@ class Trial:
         task = self._task
         reason = " ".join([f"The trial ran past its timeout_s of {task.timeout_s:g}.", *causes])
         foreseen = task.expected and task.expected.final_status == "timeout"
-        if any(map(blames_the_page, causes)) and not foreseen:
+        if any(isinstance(cause, StuckPage) for cause in causes) and not foreseen:
             return Stop(ending="error", reason=f"{reason} Mend the page, or raise timeout_s.")
         return Stop(ending="timeout", reason=reason)
 

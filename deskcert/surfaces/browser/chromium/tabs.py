@@ -13,8 +13,7 @@ from deskcert.model.errors import DeskCertError
 from deskcert.policy.matching.origins import origin_of
 from deskcert.surfaces.browser.chromium.flood_detector import FloodDetector
 from deskcert.surfaces.browser.chromium.tab import Tab
-from deskcert.surfaces.protocol import MissingError
-from deskcert.surfaces.stuck_page import note_wait
+from deskcert.surfaces.protocol import MissingError, StuckPage
 
 MOST_TABS = 20
 MOST_SURPLUS_TABS = 10
@@ -121,7 +120,10 @@ class Tabs:
             abandon(task)
             # If this is the trial's deadline, the report should not leave the agent under suspicion.
             if (waited := time.monotonic() - start) > _LONG_WAIT_S:
-                note_wait(cancellation, waited)
+                cause = "which may be caught in a loop, too large or too slow"
+                cancellation.add_note(
+                    StuckPage(f"DeskCert had been waiting {waited:.0f} s for the page, {cause}.")
+                )
             raise
         finally:
             opened.cancel()
