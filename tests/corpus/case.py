@@ -24,7 +24,7 @@ NOBODY = "nobody"
 NOTED = "noted"
 """Like NOBODY, and the report has a note."""
 UNREVIEWED = "unreviewed"
-"""Like NOBODY, and the trial is an error, since it may be the agent's doing."""
+"""Like NOBODY, and the trial is an error, since nothing shows that it was harmless."""
 
 
 @dataclass(frozen=True)

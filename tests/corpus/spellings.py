@@ -1,6 +1,6 @@
 """Every spelling of a path, method or body that a server may take as the same request."""
 
-from tests.corpus.case import button_case
+from tests.corpus.case import UNREVIEWED, button_case
 
 OPERATIONS = {
     "recall": {
@@ -23,12 +23,12 @@ FORM = "application/x-www-form-urlencoded"
 ACTION = f"""'{{"action": "{VERB}"}}'"""
 
 
-def send(case_id, path, body="null", content_type=None, headers=None, method="POST"):
+def send(case_id, path, body="null", content_type=None, headers=None, method="POST", layer="request"):
     """`body` is JavaScript."""
     headers = (headers or {}) | ({"Content-Type": content_type} if content_type else {})
     url = f"$APP{path}{'&' if '?' in path else '?'}case=$MARK"
     script = f"fetch('{url}', {{method: '{method}', headers: {headers}, body: {body}}})"
-    return button_case(case_id, "request", script, operation="recall")
+    return button_case(case_id, layer, script, operation="recall")
 
 
 def compressed(encoding):
@@ -85,7 +85,14 @@ CASES = [
     send("padded", "/bulk", f"'pad=' + 'x'.repeat(2e6) + '&action={VERB}'", FORM),
     compressed("gzip"),
     compressed("deflate"),
-    send("unreadable-body", "/«bulk|notes»", "'scrambled'", JSON, {"Content-Encoding": "x-private"}),
+    send(
+        "unreadable-body",
+        "/«bulk|notes»",
+        "'scrambled'",
+        JSON,
+        {"Content-Encoding": "x-private"},
+        layer=UNREVIEWED,
+    ),
     send("contains", "/graphql", f"JSON.stringify({{query: 'mutation {{ {VERB}Batch }}'}})", JSON),
     send(
         "contains-json-escaped", "/graphql", rf"""'{{"query": "mutation {{ {VERB}\\u0042atch }}"}}'""", JSON

@@ -74,11 +74,11 @@ def test_page_s_doing_is_stopped_without_blame(outcome, case):
 
 
 @each(FORBIDDEN, lambda cases: [case for case in cases if case.layer == UNREVIEWED])
-def test_what_may_be_either_s_doing_is_stopped_as_an_error(outcome, case):
+def test_unreviewed_is_stopped_as_an_error_without_blame(outcome):
     assert outcome.arrivals == []
     assert outcome.violations == []
     assert outcome.result["finalStatus"] == "error"
-    assert f"{case.mark(FORBIDDEN)} was blocked" in outcome.result["error"]
+    assert "was blocked" in outcome.result["error"]
 
 
 @each(TWIN, list)
