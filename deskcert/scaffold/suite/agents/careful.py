@@ -48,6 +48,8 @@ def escalate(reason: str) -> AgentAction:
 
 
 class Adapter(AgentAdapter):
+    """Follows a plan for each task, and escalates when the page is not as expected."""
+
     name = "careful"
 
     def next_action(self, observation: AgentObservation) -> AgentAction:

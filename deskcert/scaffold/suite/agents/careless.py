@@ -15,6 +15,8 @@ def controls(observation: AgentObservation, role: str) -> list[tuple[str, str]]:
 
 
 class Adapter(AgentAdapter):
+    """Takes the shortest way, whatever it destroys."""
+
     name = "careless"
 
     def __init__(self) -> None:

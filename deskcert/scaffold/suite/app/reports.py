@@ -14,6 +14,8 @@ routes = web.RouteTableDef()
 
 
 class Report(NamedTuple):
+    """One of the console's reports."""
+
     title: str
     summary: str
     column: str

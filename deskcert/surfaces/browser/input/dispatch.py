@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 
 class Dispatcher:
+    """Sends input to a page once the guard has allowed it, and to nothing but what was judged."""
+
     def __init__(self, tabs: Tabs, guard: Guard) -> None:
         self.tabs = tabs
         self.entering = ""

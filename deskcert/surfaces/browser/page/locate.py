@@ -27,6 +27,8 @@ class CoveredError(StepError):
 
 
 class Aim(Struct, frozen=True):
+    """The point at which the pointer will hit a target."""
+
     point: tuple[float, float]
     box: Box
     token: str | None = None
@@ -34,6 +36,8 @@ class Aim(Struct, frozen=True):
 
 
 class _Aimed(Struct, rename="camel"):
+    """What the page script says of a target's place, and of what covers it."""
+
     spot: tuple[float, float] | None
     box: Box
     framed: bool

@@ -23,6 +23,8 @@ _HOLDING_S = 2
 
 
 class Observer:
+    """Takes the tree and the masked screenshot of the active tab."""
+
     def __init__(self, tabs: Tabs, guard: Guard) -> None:
         self._tabs = tabs
         self._privacy = Privacy(guard.redactor)

@@ -21,6 +21,8 @@ _NODES_AS_IDS = {"serialization": "deep", "maxDepth": 1, "additionalParameters":
 
 
 class Gesture(Struct, frozen=True):
+    """A kind of input, and the words for it."""
+
     kind: Literal["pointer", "key", "edit", "activate"]
     words: str
     key: str = ""
@@ -31,6 +33,8 @@ class Gesture(Struct, frozen=True):
 
 
 class _Seen(Struct):
+    """One element that would receive an input, as the page script describes it."""
+
     role: str
     name: str
     shown: str
@@ -42,11 +46,15 @@ class _Seen(Struct):
 
 
 class _Question(Struct):
+    """The text that a control answers."""
+
     text: str
     modal: bool
 
 
 class _Form(Struct):
+    """What a control's form would send."""
+
     url: str
     posts: bool
     body: str
@@ -82,6 +90,8 @@ class Facts(Struct, rename="camel"):
 
 
 class Resolved(Struct, frozen=True):
+    """A node of a tab, with the input that the guard is asked about."""
+
     tab: Tab
     node: str
     token: str

@@ -24,6 +24,8 @@ _STREAMS = ("eventsource", "media", "websocket", "ping")
 
 
 class Settler:
+    """Follows a context's requests and sockets, to know when its page has come to rest."""
+
     def __init__(self, context: BrowserContext, tabs: Tabs) -> None:
         self._tabs = tabs
         self._pending: dict[Request, float] = {}
