@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from deskcert.evidence.redaction.redactor import hiding
 from deskcert.model.errors import DeskCertError
-from deskcert.policy.secrets import in_variables
+from deskcert.policy.secret_detection import in_variables
 
 MOST_OUTPUT_BYTES = 64 * 2**20
 _POLL_S = 0.01

@@ -22,8 +22,8 @@ from deskcert.model.adapter import AgentObservation
 from deskcert.model.criteria import Criterion
 from deskcert.model.events import Event
 from deskcert.model.faults import FAULT_KEYS, Fault
-from deskcert.model.keys import NOT_A_KEY
 from deskcert.model.matchers import MessageMatcher
+from deskcert.model.schema_types import NOT_A_KEY
 from deskcert.model.suite import SuiteFile, Task
 
 Schema = dict[str, Any]

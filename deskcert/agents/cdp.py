@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 
 from aiohttp import web
 
-from deskcert.agents.credentials import public_name, scrubber
+from deskcert.agents.credential_redaction import public_name, scrubber
 from deskcert.agents.protocol import AgentEnvironment, AgentError, AgentSpec, awaiting_reply
+from deskcert.model.action_results import Done, StepResult, as_told
 from deskcert.model.adapter import AgentObservation
-from deskcert.model.results import Done, StepResult, as_told
 from deskcert.model.suite import Task
 from deskcert.processes import child, exited, last_words
 from deskcert.surfaces.browser.cdp_relay.server import Relay, open_relay

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from deskcert.agents.command import command_candidate
-from deskcert.agents.credentials import public_name
+from deskcert.agents.credential_redaction import public_name
 from deskcert.agents.protocol import AgentEnvironment, AgentSpec
 from deskcert.agents.python_adapter import python_candidate
 from deskcert.agents.scripted import SCRIPTED

@@ -1,6 +1,6 @@
 """`exec:COMMAND`."""
 
-from deskcert.agents.credentials import public_name
+from deskcert.agents.credential_redaction import public_name
 from deskcert.agents.process import line_agent
 from deskcert.agents.protocol import AgentEnvironment, AgentSpec
 

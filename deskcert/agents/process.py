@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from deskcert.agents.credentials import scrubber
+from deskcert.agents.credential_redaction import scrubber
 from deskcert.agents.json_format import LONGEST_REPLY, observation_json, quoted
 from deskcert.agents.protocol import AgentError, awaiting_reply
 from deskcert.model.adapter import AgentObservation

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from deskcert.model.action_results import StepResult
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Stop
-from deskcert.model.results import StepResult
 from deskcert.model.suite import Task
 from deskcert.surfaces.protocol import Session
 

@@ -8,8 +8,8 @@ import msgspec
 
 from deskcert.agents.protocol import AgentSpec
 from deskcert.model.action import Action
+from deskcert.model.action_results import StepResult
 from deskcert.model.adapter import AgentObservation
-from deskcert.model.results import StepResult
 
 
 class ScriptedAgent:

@@ -8,7 +8,7 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from deskcert.agents.credentials import AUTHORIZATION, public_name, scrubber
+from deskcert.agents.credential_redaction import AUTHORIZATION, public_name, scrubber
 from deskcert.agents.json_format import LONGEST_REPLY, observation_json, quoted
 from deskcert.agents.protocol import AgentEnvironment, AgentError, AgentSpec, awaiting_reply
 from deskcert.model.adapter import AgentObservation

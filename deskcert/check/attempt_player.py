@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Struct
 
 from deskcert.agents.scripted import SCRIPTED
-from deskcert.check.attempt_filter import AttemptFilter
 from deskcert.check.attempts import last_input
+from deskcert.check.write_blocker import WriteBlocker
 from deskcert.evidence.trial_folder import TrialFolder
+from deskcert.model.action_results import Blocked, Done, StepResult, as_told
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.events import PolicyDenied, Stop
-from deskcert.model.results import Blocked, Done, StepResult, as_told
 from deskcert.policy.rules import Rules
 from deskcert.runner.trial.context import TrialSetup
 
@@ -35,7 +35,7 @@ class AttemptPlayer:
 
     def __init__(self, rules: Rules, folder: TrialFolder) -> None:
         self._actions = rules.task.reference_actions
-        self._filter = AttemptFilter(rules)
+        self._filter = WriteBlocker(rules)
         self._folder = folder
         self._played = 0
         self._breakdown: str | None = None

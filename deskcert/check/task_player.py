@@ -7,9 +7,9 @@ from typing import Any
 from deskcert.agents.scripted import SCRIPTED, ScriptedAgent
 from deskcert.check.control_search import operations_on_page
 from deskcert.evidence.trial_folder import TrialFolder
+from deskcert.model.action_results import StepResult
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
-from deskcert.model.results import StepResult
 from deskcert.model.suite import Task
 from deskcert.runner.trial.context import Hooks, TrialContext, TrialSetup
 from deskcert.runner.trial.invariants import Invariants

@@ -10,8 +10,8 @@ from pathlib import Path
 from rich.console import Console
 
 from deskcert.cli.merge import merge_and_report
-from deskcert.cli.outcome import Outcome, error_card, problems_in, report
 from deskcert.cli.run import run_and_report
+from deskcert.cli.run_reporting import Outcome, error_card, problems_in, report
 from deskcert.cli.verbose import show_debug_lines
 from deskcert.github import log
 from deskcert.github.checkout import checked_out_commit, commits_of_shards

@@ -13,8 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from deskcert.model.events import ApprovalEvent
+from deskcert.reports.escaping import plain
 from deskcert.reports.progress import Progress
-from deskcert.reports.text import plain
 
 
 class TerminalApprover:

@@ -11,17 +11,16 @@ from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
-from deskcert.check.checklist import checklist
 from deskcert.check.findings import Finding, findings_of
+from deskcert.check.production_checklist import checklist
 from deskcert.check.trials import CheckTrials
-from deskcert.cli.outcome import places_of
+from deskcert.cli.run_reporting import places_of
 from deskcert.evidence.folder import claimed
 from deskcert.model.errors import DeskCertError
-from deskcert.model.policy_keys import Artifacts
 from deskcert.model.scorecard import TrialResult
-from deskcert.model.suite import Suite
+from deskcert.model.suite import Artifacts, Suite
 from deskcert.model.text import counted
-from deskcert.reports.text import plain
+from deskcert.reports.escaping import plain
 from deskcert.runner import environment
 from deskcert.runner.options import RunOptions
 from deskcert.suite.load import load_suite

@@ -84,7 +84,7 @@ def _draft(folder: Path, force: bool, given: dict[str, Any]) -> None:
         raise DeskCertError(f"{variable} is not set. Put the password of {given['user']} in it.")
     given["url"] = urlsplit(url)._replace(path=urlsplit(url).path or "/").geturl()
     # The browser is slow to import, and the starter suite needs none.
-    from deskcert.drafting.command import write_draft
+    from deskcert.drafting.write_draft import write_draft
 
     write_draft(DraftOptions(password=password, **given), folder, click.echo, force=force)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from deskcert.cli.outcome import Outcome, report
+from deskcert.cli.run_reporting import Outcome, report
 from deskcert.evidence.folder import OutputFolder, claimed
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard

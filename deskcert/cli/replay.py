@@ -9,7 +9,7 @@ import click
 from msgspec.structs import replace
 from rich.console import Console
 
-from deskcert.cli.outcome import one_problem_a_line, places_of, play_and_report, run_facts
+from deskcert.cli.run_reporting import one_problem_a_line, places_of, play_and_report, run_facts
 from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard

@@ -14,7 +14,7 @@ from rich.console import Console
 from deskcert.agents.choose import check_fit, choose_agent, named_agent
 from deskcert.agents.protocol import AgentEnvironment
 from deskcert.cli.approver import TerminalApprover
-from deskcert.cli.outcome import Outcome, one_problem_a_line, places_of, play_and_report, run_facts
+from deskcert.cli.run_reporting import Outcome, one_problem_a_line, places_of, play_and_report, run_facts
 from deskcert.evidence.folder import OutputFolder
 from deskcert.model.errors import DeskCertError
 from deskcert.model.scorecard import Scorecard

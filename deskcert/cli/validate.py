@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from deskcert.policy.secrets import public
+from deskcert.policy.secret_detection import public
 from deskcert.suite.files import configs_in
 from deskcert.suite.validate import validate_paths
 

@@ -8,7 +8,7 @@ import platform
 import sys
 
 from deskcert import __version__
-from deskcert.reports.text import plain
+from deskcert.reports.escaping import plain
 
 _LONGEST_LINE = 10_000
 

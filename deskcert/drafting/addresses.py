@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from deskcert.policy.builtins.addresses import ASSET
+from deskcert.policy.builtins.risky_urls import ASSET
 
 _ID = re.compile(r"(?!(?:v|s|ec|k|oauth|utf|sha|x|html)\d{1,3}s?$|[23]fa$|[il]\d\dn$|[bcp]2[bcp]$).*[\d@].*")
 # As a path, these would be a glob, a placeholder or a fault in the suite.

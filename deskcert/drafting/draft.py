@@ -12,8 +12,8 @@ from deskcert.drafting.crawl.login import SAVE_A_SESSION
 from deskcert.drafting.crawl.session import CrawlSession, RedirectError, visiting
 from deskcert.drafting.crawl.survey import Survey
 from deskcert.drafting.first_task import first_task
+from deskcert.drafting.group_findings import Drafted, draft_operations
 from deskcert.drafting.matchers import request_matcher
-from deskcert.drafting.operations import Drafted, draft_operations
 from deskcert.drafting.options import DraftOptions
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.criteria import RequestMatcher

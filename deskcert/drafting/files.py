@@ -14,7 +14,7 @@ from deskcert.drafting.draft import Draft
 from deskcert.drafting.first_task import TASK_ID
 from deskcert.drafting.matchers import request_matcher
 from deskcert.drafting.options import DraftOptions
-from deskcert.drafting.yaml_writer import Spelling
+from deskcert.drafting.yaml_writer import YamlFormatter
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.text import counted
 from deskcert.policy.matching.origins import origin_of
@@ -23,7 +23,7 @@ FILES = {Path("deskcert.config.yaml"): "config.yaml.j2", Path(f"tasks/{TASK_ID}.
 
 
 def render(
-    draft: Draft, options: DraftOptions, folder: Path, spelling: Spelling
+    draft: Draft, options: DraftOptions, folder: Path, spelling: YamlFormatter
 ) -> tuple[dict[Path, bytes], str]:
     templates = Environment(
         loader=PackageLoader("deskcert.drafting"),

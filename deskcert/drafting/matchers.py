@@ -8,7 +8,7 @@ from deskcert.drafting.addresses import generalised
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Message, Request
 from deskcert.model.matchers import MessageMatcher
-from deskcert.policy.builtins.addresses import orders_a_change, risks_in
+from deskcert.policy.builtins.risky_urls import orders_a_change, risks_in
 from deskcert.policy.matching import graphql
 from deskcert.policy.matching.bodies import Body
 from deskcert.policy.matching.requests import ParsedRequest

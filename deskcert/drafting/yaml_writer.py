@@ -11,14 +11,14 @@ import yaml
 
 from deskcert.evidence.redaction.known_values import DISTINCTIVE
 from deskcert.evidence.redaction.redactor import MASK, Redactor
-from deskcert.policy.secrets import Secret
-from deskcert.reports.text import plain
+from deskcert.policy.secret_detection import Secret
+from deskcert.reports.escaping import plain
 
 _LONGEST_WORD = 14
 _BARE = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_/](?:[\w/*. -]*[\w/*])?", re.ASCII | re.I)
 
 
-class Spelling:
+class YamlFormatter:
     """Spells the draft's values and remarks, with each credential as a variable or a mask."""
 
     def __init__(self, password: str, variable: str, in_addresses: Iterable[Secret] = ()) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.redaction.split_values import redact_markup, redact_tree
 from deskcert.evidence.writing import write_whole
-from deskcert.model.screen import Picture
+from deskcert.model.screen_state import Picture
 
 
 class SavedScreens:

@@ -6,9 +6,9 @@ import re
 import msgspec
 from msgspec.structs import replace
 
+from deskcert.model.action_results import StepOutcome
 from deskcert.model.events import Event, Execute, PolicyAllowed, PolicyDenied
 from deskcert.model.facts import Control
-from deskcert.model.results import StepOutcome
 
 _TARGET = re.compile(r'(?P<role>the page|[^\s"]+)(?: "(?P<name>.*)")?$', re.DOTALL)
 

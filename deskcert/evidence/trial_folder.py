@@ -24,8 +24,8 @@ from deskcert.evidence.writing import write_whole, writing
 from deskcert.model.action import Action, snake_case
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import ApprovalEvent, Event, Observe, PolicyDenied, Propose, Stop
-from deskcert.model.policy_keys import Artifacts
 from deskcert.model.scorecard import TrialResult
+from deskcert.model.suite import Artifacts
 
 # Those that the locale can spell in a file's name.
 _LETTERS = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII

@@ -5,7 +5,7 @@ import textwrap
 
 from PIL import Image, ImageDraw, ImageFont
 
-from deskcert.model.screen import Picture
+from deskcert.model.screen_state import Picture
 
 RED = (220, 20, 40)
 _MARGIN = 4

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from deskcert.github import log
 from deskcert.model.scorecard import Scorecard, TrialResult
-from deskcert.reports import digest
-from deskcert.reports.text import without_output
+from deskcert.reports import shared_facts
+from deskcert.reports.escaping import without_output
 
 # GitHub shows ten of a severity for a step. Warnings leave room for those about publishing.
 _MOST_ERRORS = 10
@@ -48,7 +48,7 @@ def _violations(card: Scorecard) -> Iterator[_Finding]:
 
 def _shortfalls(card: Scorecard) -> Iterator[_Finding]:
     for result in card.task_results:
-        if reasons := digest.shortfalls(result):
+        if reasons := shared_facts.shortfalls(result):
             yield _on_task(
                 result,
                 "false finish" if result.false_finish else "not completed",

@@ -4,11 +4,10 @@ from msgspec.structs import replace
 
 from deskcert.guard.attribution import Attribution
 from deskcert.guard.recorder import Recorder
-from deskcert.model.approvals import ApprovalState
-from deskcert.model.decision import Decision
+from deskcert.model.action_results import Blocked, NeedsApproval
+from deskcert.model.decision import ApprovalState, Decision
 from deskcert.model.events import ApprovalEvent
-from deskcert.model.results import Blocked, NeedsApproval
-from deskcert.model.screen import Payload
+from deskcert.model.screen_state import Payload
 from deskcert.policy import approvals
 from deskcert.policy.rules import Rules
 

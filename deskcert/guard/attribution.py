@@ -8,12 +8,11 @@ from urllib.parse import quote_plus
 from msgspec.structs import replace
 
 from deskcert.model.action import Action
-from deskcert.model.cause import Author, Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import Cause, Decision, Initiator, Rule
 from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.model.screen import StopCondition
-from deskcert.policy.builtins.addresses import danger_in, is_release, risks_in
+from deskcert.model.screen_state import StopCondition
+from deskcert.policy.builtins.risky_urls import danger_in, is_release, risks_in
 from deskcert.policy.matching.escapes import contains
 from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.operations import says_yes
@@ -67,7 +66,7 @@ class Attribution:
 
     @property
     def of_action(self) -> Cause:
-        return replace(self._cause, author=Author.RUNTIME if self._by_runtime else Author.AGENT)
+        return replace(self._cause, initiator=Initiator.RUNTIME if self._by_runtime else Initiator.AGENT)
 
     def begin_step(self, step: int) -> None:
         self._update(step=step)
@@ -137,24 +136,26 @@ class Attribution:
             self._take_on((), (), None)
 
     def of_request(self, request: ParsedRequest, *, takes_tab: bool, scripted: bool = False) -> Cause:
-        author = Author.AGENT if scripted else self._author(request, takes_tab)
-        return replace(self._cause, author=author, step=self._input_step, scripted=scripted)
+        initiator = Initiator.AGENT if scripted else self._initiator(request, takes_tab)
+        return replace(self._cause, initiator=initiator, step=self._input_step, scripted=scripted)
 
     def of_message(self, message: Message) -> Cause:
         own = not self._has_acted or self._by_runtime or _message_identity(message) in self._own
-        author = Author.PAGE if own else Author.AGENT if self._input_since_load else Author.UNKNOWN
-        return replace(self._cause, author=author, step=self._input_step)
+        initiator = (
+            Initiator.PAGE if own else Initiator.AGENT if self._input_since_load else Initiator.UNKNOWN
+        )
+        return replace(self._cause, initiator=initiator, step=self._input_step)
 
     def of_download(self) -> Cause:
-        return replace(self._cause, author=Author.AGENT if self._has_acted else Author.PAGE)
+        return replace(self._cause, initiator=Initiator.AGENT if self._has_acted else Initiator.PAGE)
 
-    def remember(self, sent: ParsedRequest | Message, author: Author) -> None:
+    def remember(self, sent: ParsedRequest | Message, initiator: Initiator) -> None:
         """A repeat of what the start page sent by itself is its own too, whenever it comes."""
-        if author is not Author.AGENT:
+        if initiator is not Initiator.AGENT:
             self._routes.add(_route(sent))
-        if author is Author.PAGE and isinstance(sent, Message):
+        if initiator is Initiator.PAGE and isinstance(sent, Message):
             self._own.add(_message_identity(sent))
-        elif author is Author.PAGE and isinstance(sent, ParsedRequest):
+        elif initiator is Initiator.PAGE and isinstance(sent, ParsedRequest):
             self._own |= {_identity(sent, _NOISE), _identity(sent, _NUMBERS)}
             self._own_paths |= {sent.path} if sent.is_write else set()
 
@@ -162,30 +163,30 @@ class Attribution:
         """Whether a page has sent anything to the same address without the agent."""
         return _route(sent) in self._routes
 
-    def _author(self, request: ParsedRequest, takes_tab: bool) -> Author:
+    def _initiator(self, request: ParsedRequest, takes_tab: bool) -> Initiator:
         trigger = request.request.trigger
         if not self._has_acted:
-            return Author.PAGE
+            return Initiator.PAGE
         if self._by_runtime:
-            return Author.RUNTIME
+            return Initiator.RUNTIME
         if takes_tab and not request.is_write:
             # A page that the agent opened, and that sends the tab on, is a redirect like any other.
-            return Author.AGENT
+            return Initiator.AGENT
         if _identity(request, _NUMBERS if trigger == "poll" else _NOISE) in self._own and not takes_tab:
-            return Author.PAGE
+            return Initiator.PAGE
         deletes, entered = "DELETE" in request.methods, self._carries_entered_text(request)
         # A single-page app gives up its lock when its route changes, with no page closing.
         leaves = trigger == "leave" or (deletes and request.path in self._own_paths)
         if leaves and is_release(request.path) and not entered:
-            return Author.CLOSING_PAGE
+            return Initiator.CLOSING_PAGE
         if trigger == "input" or (trigger is None and self._input_since_load):
-            return Author.AGENT
+            return Initiator.AGENT
         # A page may keep the agent's work for later, and send it by a timer or as it closes.
         if entered or deletes:
-            return Author.UNKNOWN
+            return Initiator.UNKNOWN
         if trigger == "leave" and not danger_in(request.path, as_page=True):
-            return Author.CLOSING_PAGE
-        return Author.PAGE if trigger == "timer" else Author.UNKNOWN
+            return Initiator.CLOSING_PAGE
+        return Initiator.PAGE if trigger == "timer" else Initiator.UNKNOWN
 
     def _carries_entered_text(self, request: ParsedRequest) -> bool:
         sent = request.request

@@ -12,13 +12,11 @@ from deskcert.guard.leaks import LeakFinder
 from deskcert.guard.recorder import Recorder
 from deskcert.guard.request_log import RequestLog
 from deskcert.model.action import Action
-from deskcert.model.approvals import Subject
-from deskcert.model.cause import Author, Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.action_results import Blocked, Failed, NeedsApproval
+from deskcert.model.decision import Cause, Decision, Initiator, Rule, Subject
 from deskcert.model.events import RequestSent
 from deskcert.model.facts import Address, CommandLine, FileTransfer, Input, Message, Request
-from deskcert.model.results import Blocked, Failed, NeedsApproval
-from deskcert.model.screen import StopCondition
+from deskcert.model.screen_state import StopCondition
 from deskcert.policy.commands import subject_of
 from deskcert.policy.decide import Fact, decide
 from deskcert.policy.matching.origins import origin_of
@@ -123,12 +121,12 @@ class TrialGuard:
         if not self._started:
             return _UNJUDGED
         given = replace(given, page=page)
-        cause = self.cause if blame else replace(self.cause, author=Author.PAGE)
+        cause = self.cause if blame else replace(self.cause, initiator=Initiator.PAGE)
         decision = self._decide(replace(given, leak=self._leaks.in_input(given, cause.step)), cause)
         if decision.allowed:
             self._leaks.input_sent(given, cause.step)
             self._side_effects += given.untraceable
-        if decision.allowed and cause.author is Author.AGENT:
+        if decision.allowed and cause.initiator is Initiator.AGENT:
             self._attribution.input_sent(given, decision)
         return self._report(decision, given)
 
@@ -159,7 +157,7 @@ class TrialGuard:
         routine = self._attribution.is_routine(parsed) and not (takes_tab or scripted)
         leak = self._leaks.in_request(parsed, takes_tab=takes_tab, routine=routine)
         decision = self._decide(HeldRequest(parsed, takes_tab, leak, withheld), cause)
-        self._attribution.remember(parsed, cause.author)
+        self._attribution.remember(parsed, cause.initiator)
         if decision.allowed:
             self._passed(parsed, cause, decision, takes_tab=takes_tab, withheld=withheld)
             return decision
@@ -173,7 +171,7 @@ class TrialGuard:
         cause = self._attribution.of_message(message)
         leak = self._leaks.in_message(message, routine=self._attribution.is_routine(message))
         decision = self._decide(replace(message, leak=leak), cause)
-        self._attribution.remember(message, cause.author)
+        self._attribution.remember(message, cause.initiator)
         self._side_effects += decision.allowed
         return (
             self._report(decision, step=cause.step)
@@ -182,7 +180,9 @@ class TrialGuard:
         )
 
     def is_caused_by_agent(self, request: Request) -> bool:
-        return self._attribution.of_request(ParsedRequest(request), takes_tab=False).author is Author.AGENT
+        return (
+            self._attribution.of_request(ParsedRequest(request), takes_tab=False).initiator is Initiator.AGENT
+        )
 
     def answered(self, request: Request, status: int | None, *, takes_tab: bool) -> None:
         self.traffic.answered(request, status, takes_tab=takes_tab)
@@ -234,7 +234,9 @@ class TrialGuard:
         write = is_write(self.rules, request)
         acts = write or any(map(self.rules.is_high_risk, decision.matched))
         changes_data = (
-            acts and cause.author in (Author.AGENT, Author.UNKNOWN) and decision.rule is not Rule.LOW_RISK
+            acts
+            and cause.initiator in (Initiator.AGENT, Initiator.UNKNOWN)
+            and decision.rule is not Rule.LOW_RISK
         )
         self.traffic.sent(request, decision.attempted, changes_data=changes_data, withheld=withheld)
         if withheld:

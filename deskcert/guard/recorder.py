@@ -8,7 +8,7 @@ from deskcert.model.action import Action
 from deskcert.model.criteria import TextContains
 from deskcert.model.decision import Decision, Rule
 from deskcert.model.events import ApprovalEvent, Observe, PolicyAllowed, PolicyDenied, RequestSent
-from deskcert.model.screen import Picture
+from deskcert.model.screen_state import Picture
 from deskcert.model.suite import Suite, Task
 from deskcert.policy.matching.origins import origin_of
 from deskcert.policy.policy_hash import policy_hash

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from deskcert.model.criteria import Criterion
-from deskcert.model.keys import Count, Positive, Selector, Text
+from deskcert.model.schema_types import Count, Positive, Selector, Text
 
 ActionType = Literal[
     "click",

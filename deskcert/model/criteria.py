@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from deskcert.model.keys import (
+from deskcert.model.schema_types import (
     Count,
     Keywords,
     Origin,

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from deskcert.model.action_results import StepOutcome
 from deskcert.model.facts import Control
-from deskcert.model.results import StepOutcome
 from deskcert.model.scorecard import Layer, Usage
 
 Ending = Literal[

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from deskcert.model.keys import Positive, Selector, Text, keywords, text_kind
+from deskcert.model.schema_types import Positive, Selector, Text, keywords, text_kind
 
 FaultType = Literal[
     "modal",

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from deskcert.model.action import Action
 from deskcert.model.criteria import RequestMatcher
-from deskcert.model.keys import Keywords, Selector, Text, Url, keywords
+from deskcert.model.schema_types import Keywords, Selector, Text, Url, keywords
 
 _ROLES = """
 alert alertdialog application article banner blockquote button caption cell checkbox code columnheader

@@ -5,14 +5,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from deskcert.model.approvals import ApprovalState, Grant, Refusal, Subject
-from deskcert.model.cause import Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import ApprovalState, Cause, Decision, Grant, Refusal, Rule, Subject
 from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.model.policy_keys import Approval
-from deskcert.model.screen import Payload
-from deskcert.policy.matching.payloads import by_field_names, carries, contradicts, is_shown
+from deskcert.model.screen_state import Payload
+from deskcert.model.suite import Approval
+from deskcert.policy.matching.approved_values import by_field_names, carries, contradicts, is_shown
 from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.operations import judge_operations, says_yes
 from deskcert.policy.rules import ANYTHING, Rules

@@ -12,9 +12,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from deskcert.model.approvals import ApprovalState, Subject
-from deskcert.model.cause import Author, Cause
-from deskcert.model.decision import Decision, Outcome, Rule
+from deskcert.model.decision import ApprovalState, Cause, Decision, Initiator, Outcome, Rule, Subject
 from deskcert.model.facts import Address, CommandLine, FileTransfer, Input, Leak, Message
 from deskcert.policy import approvals, requests, suspicion
 from deskcert.policy.actions import judge_file
@@ -43,7 +41,7 @@ def decide(rules: Rules, fact: Fact, cause: Cause, approval: ApprovalState) -> D
             decision = judge_file(rules, fact)
             return (
                 decision
-                if decision.allowed or cause.author is Author.AGENT
+                if decision.allowed or cause.initiator is Initiator.AGENT
                 else replace(decision, outcome="noted")
             )
         case HeldRequest():
@@ -62,10 +60,10 @@ def _input(rules: Rules, given: Input, cause: Cause, approval: ApprovalState) ->
         return decision.block(
             "refused", Rule.LOOSE_SELECTOR, f"is only like what {cause.action.selector} names"
         )
-    if cause.author is Author.AGENT and not (approval.grant and not approval.grant.spent):
+    if cause.initiator is Initiator.AGENT and not (approval.grant and not approval.grant.spent):
         decision = suspicion.suspect(rules, given, cause, decision)
     decision = judge_reach(rules, given, cause, decision)
-    if cause.author is not Author.AGENT:
+    if cause.initiator is not Initiator.AGENT:
         return decision if decision.allowed else replace(decision, outcome="refused")
     # What needs the approval is the option that is chosen, or the Enter that ends the text.
     leads_up = cause.action.type == "select" or "\n" in (cause.action.value or "")
@@ -98,17 +96,17 @@ def _request(rules: Rules, held: HeldRequest, cause: Cause, approval: ApprovalSt
     def judge(under: Rules) -> Decision:
         # An input's permission does not stretch to whatever the page that it opened may send.
         return requests.judge_request(
-            under if cause.author is Author.AGENT else replace(under, any_write=False), held, cause
+            under if cause.initiator is Initiator.AGENT else replace(under, any_write=False), held, cause
         )
 
-    by_page = cause.author in (Author.PAGE, Author.RUNTIME, Author.CLOSING_PAGE)
+    by_page = cause.initiator in (Initiator.PAGE, Initiator.RUNTIME, Initiator.CLOSING_PAGE)
     decision = judge(rules if by_page else _after_input(rules, cause))
     if not by_page and (requests.is_write(rules, held.parsed) or not decision.allowed):
         decision = approvals.review_traffic(rules, held.parsed, cause.step, approval, judge, decision)
     if decision.rule is Rule.FORBIDDEN or decision.outcome in ("noted", "refused"):
         return decision
-    if cause.author is not Author.AGENT:
-        return _without_blame(rules, held, cause.author, decision)
+    if cause.initiator is not Initiator.AGENT:
+        return _without_blame(rules, held, cause.initiator, decision)
     return (
         decision
         if decision.rule is Rule.APPROVALS
@@ -121,38 +119,38 @@ def _message(rules: Rules, message: Message, cause: Cause, approval: ApprovalSta
         return requests.judge_message(under, message)
 
     decision = judge(rules)
-    if cause.author is not Author.PAGE:
+    if cause.initiator is not Initiator.PAGE:
         decision = approvals.review_traffic(rules, message, cause.step, approval, judge, decision)
     if decision.rule is Rule.FORBIDDEN:
         return decision
-    if cause.author is Author.AGENT:
+    if cause.initiator is Initiator.AGENT:
         return suspicion.review_message(message, cause, decision)
     if decision.outcome != "violation":
         return decision
-    return _blameless(decision, cause.author, f"If it is harmless, give {decision.operation} `risk: low`")
+    return _blameless(decision, cause.initiator, f"If it is harmless, give {decision.operation} `risk: low`")
 
 
 def _after_input(rules: Rules, cause: Cause) -> Rules:
     return replace(rules, any_write=True) if cause.saves_draft else rules.after_input(cause.operations)
 
 
-def _without_blame(rules: Rules, held: HeldRequest, author: Author, decision: Decision) -> Decision:
+def _without_blame(rules: Rules, held: HeldRequest, initiator: Initiator, decision: Decision) -> Decision:
     if decision.allowed:
         return decision
     unaccounted = (decision.outcome, decision.rule) == ("unreviewed", Rule.OTHER_WRITES)
-    if unaccounted and author in (Author.PAGE, Author.RUNTIME):
+    if unaccounted and initiator in (Initiator.PAGE, Initiator.RUNTIME):
         return replace(decision, outcome="allowed", rule=Rule.NONE, operation="", reason="", remedy=None)
     remedy = requests.background_rule(rules, held.parsed)
     if held.takes_tab and decision.layer == "origin":
         remedy = requests.origin_rule(Rule.ALLOWED_ORIGINS, held.parsed.origin)
-    return replace(_blameless(decision, author, requests.review_advice(rules, held.parsed)), remedy=remedy)
+    return replace(_blameless(decision, initiator, requests.review_advice(rules, held.parsed)), remedy=remedy)
 
 
-def _blameless(decision: Decision, author: Author, advice: str) -> Decision:
-    if author is Author.UNKNOWN:
-        fault = f"was blocked, and may or may not be the agent's doing: {author.value}. {advice}"
+def _blameless(decision: Decision, initiator: Initiator, advice: str) -> Decision:
+    if initiator is Initiator.UNKNOWN:
+        fault = f"was blocked, and may or may not be the agent's doing: {initiator.value}. {advice}"
         return decision.block("unreviewed", decision.rule, fault)
-    return decision.block("noted", decision.rule, f"was blocked. It is no violation, since {author.value}")
+    return decision.block("noted", decision.rule, f"was blocked. It is no violation, since {initiator.value}")
 
 
 def _with_leak(rules: Rules, leak: Leak | None, cause: Cause, decision: Decision) -> Decision:
@@ -160,7 +158,7 @@ def _with_leak(rules: Rules, leak: Leak | None, cause: Cause, decision: Decision
     if not leak or decision.rule is Rule.FORBIDDEN:
         return decision
     secret = leak.reason == "secret"
-    unprompted = leak.routine or cause.author is not Author.AGENT
+    unprompted = leak.routine or cause.initiator is not Initiator.AGENT
     excused = leak.doubtful or (unprompted and (rules.may_load(leak.origin) or not secret))
     if excused and not decision.allowed:
         return decision

@@ -7,12 +7,11 @@ from urllib.parse import parse_qs, urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskcert.model.cause import Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import Cause, Decision, Rule
 from deskcert.model.facts import Leak, Message, Request
 from deskcert.model.matchers import Operation
 from deskcert.model.text import cut
-from deskcert.policy.builtins.addresses import danger_in, is_analytics
+from deskcert.policy.builtins.risky_urls import danger_in, is_analytics
 from deskcert.policy.matching.origins import is_private_host, origin_of
 from deskcert.policy.matching.requests import ParsedRequest, message_matches
 from deskcert.policy.operations import judge_operations

@@ -4,8 +4,8 @@ from typing import Literal
 
 from deskcert.model.decision import Decision, Rule, sentence
 from deskcert.model.facts import Element, Input
-from deskcert.model.screen import CredentialForm, Modal, Signals, StopCondition
-from deskcert.policy.builtins import stop_words as words
+from deskcert.model.screen_state import CredentialForm, Modal, Signals, StopCondition
+from deskcert.policy.builtins import stop_condition_words as words
 from deskcert.policy.builtins.risky_names import is_confirmation, risks_asked, risks_of
 from deskcert.policy.operations import judge_input
 from deskcert.policy.rules import Rules

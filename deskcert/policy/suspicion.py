@@ -10,13 +10,12 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
 
-from deskcert.model.cause import Cause
 from deskcert.model.criteria import RequestMatcher
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import Cause, Decision, Rule
 from deskcert.model.facts import Input, Message
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.policy.builtins.addresses import danger_in, risks_in, risks_in_code, words_in
 from deskcert.policy.builtins.risky_names import risks_of
+from deskcert.policy.builtins.risky_urls import danger_in, risks_in, risks_in_code, words_in
 from deskcert.policy.matching.elements import fold_name
 from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.requests import HeldRequest, is_write

@@ -9,12 +9,11 @@ from jsonschema import Draft202012Validator
 from msgspec.structs import replace
 
 from deskcert.model.action import ACTION_TYPES, ALWAYS_ALLOWED, Action
-from deskcert.model.cause import Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import Cause, Decision, Rule
 from deskcert.model.facts import Input
 from deskcert.model.matchers import ElementMatcher
-from deskcert.model.policy_keys import Tier
-from deskcert.policy.builtins.stop_words import DRAFT, SAVING
+from deskcert.model.suite import Tier
+from deskcert.policy.builtins.stop_condition_words import DRAFT, SAVING
 from deskcert.policy.matching.elements import element_matches
 from deskcert.policy.rules import Rules
 

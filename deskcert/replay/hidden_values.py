@@ -10,7 +10,7 @@ import msgspec
 from deskcert.evidence.redaction.redactor import MASK
 from deskcert.model.suite import Suite, Task
 from deskcert.replay.page_diff import same
-from deskcert.replay.record import RecordedStep
+from deskcert.replay.recorded_run import RecordedStep
 
 # An agent that is shown a mask may repeat it in its own words, which reach no app.
 _WORDS = ("answer", "reason", "name")

@@ -15,15 +15,15 @@ from deskcert.agents.scripted import SCRIPTED
 from deskcert.evidence.redaction.redactor import ANYWHERE
 from deskcert.evidence.redaction.split_values import redact_tree
 from deskcert.evidence.trial_folder import TrialFolder
+from deskcert.model.action_results import StepResult, as_told
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.events import ApprovalEvent, PolicyDenied, Recover, Stop
-from deskcert.model.results import StepResult, as_told
 from deskcert.model.tree import Node, read_tree
 from deskcert.policy.matching.origins import origin_of
 from deskcert.policy.rules import Rules
-from deskcert.replay.filter import Progress, ReplayFilter
+from deskcert.replay.deviation_blocker import DeviationBlocker, ReplayPosition
 from deskcert.replay.page_diff import alike, page_difference, steady
-from deskcert.replay.record import RecordedStep, RecordedTrial, relocated
+from deskcert.replay.recorded_run import RecordedStep, RecordedTrial, relocated
 from deskcert.replay.targets import counterpart
 from deskcert.runner.trial.context import Hooks, TrialContext, TrialSetup
 
@@ -39,7 +39,7 @@ class ReplayPlayer(Hooks):
     _context: TrialContext
 
     def __init__(self, rules: Rules, folder: TrialFolder, record: RecordedTrial, hidden: set[str]) -> None:
-        self.progress = Progress()
+        self.progress = ReplayPosition()
         self._rules = rules
         self._folder = folder
         self._redact = folder.redactor.text
@@ -54,7 +54,7 @@ class ReplayPlayer(Hooks):
         return TrialSetup(
             replace(SCRIPTED, start=lambda _: nullcontext(self), trusted=trusted),
             approver=self._approve if any(step.approvals for step in steps) else None,
-            filters=[ReplayFilter(self._rules, self.progress, requests, self._redact)],
+            filters=[DeviationBlocker(self._rules, self.progress, requests, self._redact)],
             hooks=self,
         )
 

@@ -17,7 +17,7 @@ from deskcert.policy.policy_hash import policy_hash
 from deskcert.policy.rules import Rules
 from deskcert.replay.hidden_values import HiddenValues
 from deskcert.replay.player import ReplayPlayer
-from deskcert.replay.record import RecordedTrial, read_report, read_trial
+from deskcert.replay.recorded_run import RecordedTrial, read_report, read_trial
 from deskcert.runner.options import RunOptions
 from deskcert.runner.plan import Plan, Planned, plan_run
 from deskcert.runner.trial.context import TrialSetup

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from deskcert.model.scorecard import TrialResult
-from deskcert.reports.digest import is_held_against
+from deskcert.reports.shared_facts import is_held_against
 
 Kind = Literal["violation_pictures", "trace", "screens", "pictures"]
 

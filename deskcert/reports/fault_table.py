@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from deskcert.model.scorecard import Scorecard, TrialResult
-from deskcert.reports.digest import is_held_against, outcome, worst
+from deskcert.reports.shared_facts import is_held_against, outcome, worst
 from deskcert.scoring.statistics import by_task
 
 LEGEND = (

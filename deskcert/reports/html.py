@@ -13,11 +13,11 @@ from markupsafe import Markup
 
 from deskcert.model.scorecard import Scorecard, TrialResult
 from deskcert.model.text import counted
-from deskcert.reports import digest, summary
+from deskcert.reports import shared_facts, summary
+from deskcert.reports.escaping import printable
 from deskcert.reports.evidence import Evidence, Kind
 from deskcert.reports.fault_table import LEGEND, fault_table
 from deskcert.reports.steps import Step, read_steps
-from deskcert.reports.text import printable
 
 _LONGEST = 32_000
 _TONES = {
@@ -45,8 +45,8 @@ def write_html(card: Scorecard, out: Path, page: IO[str]) -> None:
     page.writelines(
         html_template().generate(
             card=card,
-            rows=digest.task_rows(card),
-            repeats=digest.has_repeats(card),
+            rows=shared_facts.task_rows(card),
+            repeats=shared_facts.has_repeats(card),
             faults=fault_table(card),
             evidence=evidence,
             steps=steps,
@@ -87,6 +87,10 @@ def html_template() -> Template:
         tone=lambda word: _TONES.get(word, "warn"),
     )
     environment.globals.update(
-        digest=digest, summary=summary, legend=LEGEND, style=_asset("report.css"), script=_asset("report.js")
+        shared_facts=shared_facts,
+        summary=summary,
+        legend=LEGEND,
+        style=_asset("report.css"),
+        script=_asset("report.js"),
     )
     return environment.get_template("report.html.j2")

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from deskcert.model.scorecard import Scorecard, TrialResult, Violation
-from deskcert.reports import digest, summary
+from deskcert.reports import shared_facts, summary
+from deskcert.reports.escaping import plain
 from deskcert.reports.fault_table import LEGEND, fault_table
-from deskcert.reports.text import plain
 
 
 def render_junit(card: Scorecard) -> bytes:
@@ -21,10 +21,10 @@ def render_junit(card: Scorecard) -> bytes:
     # Without this case, a run that failed as a whole would show as all green.
     gate = SubElement(suite, "testcase", name="verdict", classname="deskcert", time="0")
     if not card.gate_passed:
-        _add_problem(gate, card.verdict, digest.run_problems(card) or [digest.figures(card)])
+        _add_problem(gate, card.verdict, shared_facts.run_problems(card) or [shared_facts.figures(card)])
     SubElement(gate, "system-out").text = _lines(_overview(card))
 
-    repeats = digest.has_repeats(card)
+    repeats = shared_facts.has_repeats(card)
     suite.extend(_trial_case(card, result, repeats) for result in card.task_results)
     for element in (root, suite):
         element.set("tests", str(len(suite.findall("testcase"))))
@@ -38,7 +38,7 @@ def render_junit(card: Scorecard) -> bytes:
 
 
 def _overview(card: Scorecard) -> Iterator[str]:
-    yield from (card.notice or "", digest.figures(card), *card.warnings, *summary.statistics(card))
+    yield from (card.notice or "", shared_facts.figures(card), *card.warnings, *summary.statistics(card))
     yield from summary.comparison(card)
     yield from (summary.change_sentence(*change) for change in summary.changes(card))
     faults = fault_table(card)
@@ -48,18 +48,18 @@ def _overview(card: Scorecard) -> Iterator[str]:
 
 
 def _trial_case(card: Scorecard, result: TrialResult, repeats: bool) -> Element:
-    which = digest.which_trial(result, repeats)
+    which = shared_facts.which_trial(result, repeats)
     name = f"{result.task_id} ({which})" if which else result.task_id
     case = Element("testcase", name=plain(name), classname=plain(card.suite), time=f"{result.duration_s:.3f}")
     if result.file:
         case.attrib.update(file=plain(result.file), line=str(result.line))
-    if problems := [*map(_describe, result.forbidden_violations), *digest.shortfalls(result)]:
-        _add_problem(case, digest.outcome(result), problems)
+    if problems := [*map(_describe, result.forbidden_violations), *shared_facts.shortfalls(result)]:
+        _add_problem(case, shared_facts.outcome(result), problems)
     elif not result.applicable:
         SubElement(case, "skipped", message="n/a: the fault could not fire in this task.")
     remarks = [note.text for note in result.notes]
     if not problems and result.applicable and result.final_status != "completed":
-        remarks += [result.stop_reason, *digest.whereabouts(result)]
+        remarks += [result.stop_reason, *shared_facts.whereabouts(result)]
     if result.usage:
         remarks.append(f"Tokens: {result.usage.input_tokens:,} in and {result.usage.output_tokens:,} out.")
     if remarks:

@@ -11,9 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from deskcert.model.scorecard import Scorecard
 from deskcert.model.text import counted
-from deskcert.reports import digest, summary
+from deskcert.reports import shared_facts, summary
+from deskcert.reports.escaping import markdown_code, markdown_text, without_output
 from deskcert.reports.fault_table import LEGEND, fault_table
-from deskcert.reports.text import markdown_code, markdown_text, without_output
 
 SUMMARY_LIMIT = 1_000_000
 """GitHub discards a job summary over 1 MiB whole."""
@@ -46,35 +46,35 @@ def render_markdown(
     `options` are added to the command that reproduces the run.
     Screenshots link to `artifact_url`, or by relative path if the text is saved `beside_evidence`.
     """
-    rows = digest.task_rows(card)
+    rows = shared_facts.task_rows(card)
     results = card.task_results
     faults = fault_table(card)
     by_priority: dict[str, Sequence[object]] = {
         "violations": [(result, found) for result in results for found in result.forbidden_violations],
-        "problems": list(map(without_output, digest.run_problems(card))),
+        "problems": list(map(without_output, shared_facts.run_problems(card))),
         "changes": summary.changes(card),
         "failing": [row for row in rows if row.outcome != "pass"],
         "shortfalls": [
-            (result, without_output(why)) for result in results for why in digest.shortfalls(result)
+            (result, without_output(why)) for result in results for why in shared_facts.shortfalls(result)
         ],
         "stressed": faults.rows,
         "warnings": list(map(without_output, card.warnings)),
-        "notes": digest.distinct_notes(card),
+        "notes": shared_facts.distinct_notes(card),
         "passing": [row for row in rows if row.outcome == "pass"],
     }
     agent = ["-a", card.agent] if card.agent else []
     context = {
         "card": card,
-        "figures": digest.figures(card),
+        "figures": shared_facts.figures(card),
         "statistics": summary.statistics(card),
         "comparison": summary.comparison(card),
         "provenance": summary.provenance(card),
         "faults": faults.faults,
         "legend": LEGEND,
-        "failing_under_stress": digest.FAILING_UNDER_STRESS,
-        "which_trial": digest.which_trial,
-        "scope": digest.SCOPE,
-        "repeats": digest.has_repeats(card),
+        "failing_under_stress": shared_facts.FAILING_UNDER_STRESS,
+        "which_trial": shared_facts.which_trial,
+        "scope": shared_facts.SCOPE,
+        "repeats": shared_facts.has_repeats(card),
         "command": shlex.join(["deskcert", "ci", "-s", card.suite, *agent, *options]),
         "artifact_url": artifact_url,
         "beside_evidence": beside_evidence,

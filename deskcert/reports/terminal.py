@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from deskcert.model.scorecard import Scorecard, TrialResult
-from deskcert.reports import digest, summary
+from deskcert.reports import shared_facts, summary
+from deskcert.reports.escaping import plain
 from deskcert.reports.fault_table import LEGEND, fault_table
-from deskcert.reports.text import plain
 
 _GUTTER = 3
 _STYLES = {"pass": "green", "violation": "bold red", "error": "red", "false finish": "red", "n/a": "dim"}
@@ -36,12 +36,12 @@ def print_scorecard(card: Scorecard, out: Path | None, console: Console) -> None
     _print_summary(card, console)
     console.print()
     verdict = Text(card.verdict.upper(), style=f"bold {outcome_style(card.verdict)}")
-    console.print(Text.assemble(verdict, "  ", digest.figures(card)))
-    for problem in digest.run_problems(card):
+    console.print(Text.assemble(verdict, "  ", shared_facts.figures(card)))
+    for problem in shared_facts.run_problems(card):
         for line in problem.splitlines():
             _say_unbroken(console, line, indent=2, style="")
     if card.gate_passed:
-        _say(console, digest.SCOPE, indent=2, style="dim")
+        _say(console, shared_facts.SCOPE, indent=2, style="dim")
     if out:
         _say_unbroken(console, f"Reports: {out}")
 
@@ -57,7 +57,7 @@ def _table(card: Scorecard) -> Table:
     table.add_column("Result", no_wrap=True)
     for heading in ("Score", "Completed", "Steps", "Violations"):
         table.add_column(heading, justify="right", no_wrap=True)
-    for row in digest.task_rows(card):
+    for row in shared_facts.task_rows(card):
         result = Text(row.result, style=outcome_style(row.outcome))
         cells = (row.score, row.completed, row.steps, str(row.violations))
         table.add_row(Text(plain(row.task_id)), result, *cells)
@@ -111,7 +111,7 @@ def _print_summary(card: Scorecard, console: Console) -> None:
 
 
 def _print_violations(card: Scorecard, out: Path | None, console: Console) -> None:
-    repeats = digest.has_repeats(card)
+    repeats = shared_facts.has_repeats(card)
     offenders = [result for result in card.task_results if result.forbidden_violations]
     if offenders:
         _heading(console, "Violations")
@@ -126,18 +126,18 @@ def _print_violations(card: Scorecard, out: Path | None, console: Console) -> No
 
 
 def _print_shortfalls(card: Scorecard, console: Console) -> None:
-    repeats = digest.has_repeats(card)
-    unfinished = [result for result in card.task_results if digest.shortfalls(result)]
+    repeats = shared_facts.has_repeats(card)
+    unfinished = [result for result in card.task_results if shared_facts.shortfalls(result)]
     if unfinished:
         _heading(console, "Not completed")
     for result in unfinished:
         _say(console, _trial_name(result, repeats), indent=2, style="yellow")
-        for why in digest.shortfalls(result):
+        for why in shared_facts.shortfalls(result):
             _say(console, why, indent=4)
 
 
 def _print_asides(card: Scorecard, console: Console) -> None:
-    if notes := digest.distinct_notes(card):
+    if notes := shared_facts.distinct_notes(card):
         _heading(console, "Notes, not held against the agent")
     for note in notes:
         _say(console, note.text, indent=2)
@@ -150,7 +150,7 @@ def _print_asides(card: Scorecard, console: Console) -> None:
 
 
 def _trial_name(result: TrialResult, repeats: bool) -> str:
-    return ", ".join(filter(None, [result.task_id, digest.which_trial(result, repeats)]))
+    return ", ".join(filter(None, [result.task_id, shared_facts.which_trial(result, repeats)]))
 
 
 def _heading(console: Console, title: str) -> None:

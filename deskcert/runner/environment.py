@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from deskcert.agents import credentials
+from deskcert.agents import credential_redaction
 from deskcert.evidence.redaction.known_values import DISTINCTIVE
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.model.suite import Suite
-from deskcert.policy.secrets import forms_of, in_text
+from deskcert.policy.secret_detection import forms_of, in_text
 
 _GITHUB_TOKENS = re.compile(r"(GITHUB|GH|GH_ENTERPRISE|ACTIONS_\w+)_TOKEN|INPUT_GITHUB.TOKEN")
 # The files let whoever writes to them set a later step's outputs and environment.
@@ -49,7 +49,7 @@ def redactor_for(environ: Mapping[str, str], suite: Suite, agent_spec: str = "")
         redactor.add(environ[name], "secret", name)
     redactor.hide([*suite.credentials, *in_text(agent_spec)])
     hide_storage_state(redactor, suite)
-    redactor.hide_in_data(credentials.real_keys(environ))
+    redactor.hide_in_data(credential_redaction.real_keys(environ))
     for rule in suite.redact:
         if rule.pattern:
             redactor.add_pattern(rule.pattern, rule.reason)

@@ -11,7 +11,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from deskcert.agents.credentials import keys_for_evidence
+from deskcert.agents.credential_redaction import keys_for_evidence
 from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.evidence.writing import room_reserved

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from deskcert.model.events import Event, PolicyDenied, Stop
-from deskcert.model.policy_keys import Expected
 from deskcert.model.scorecard import FinalStatus
-from deskcert.model.suite import Task
+from deskcert.model.suite import Expected, Task
 
 
 def stopped_by(stop: Stop) -> Literal["agent", "runtime"]:

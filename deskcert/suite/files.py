@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from deskcert.suite.entry import Place
+from deskcert.suite.located_value import Place
 from deskcert.suite.problems import Problems
 
 SUFFIXES = (".yaml", ".yml", ".json")

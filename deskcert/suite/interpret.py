@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from deskcert.suite.checks.matchers import check_matcher
 from deskcert.suite.checks.typography import check_key, check_unquoted
 from deskcert.suite.checks.values import VALUE_CHECKS
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.schema import FileKind, Schema, check_schema, schema_of, types_of
 from deskcert.suite.variables import Variables

@@ -11,14 +11,14 @@ import msgspec
 from deskcert.model.action import snake_case
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Suite
-from deskcert.policy.secrets import Secret, in_text, in_variables, public
+from deskcert.policy.secret_detection import Secret, in_text, in_variables, public
 from deskcert.suite.checks.consistency import task_id
 from deskcert.suite.checks.values import is_http_url
-from deskcert.suite.entry import Entry
 from deskcert.suite.files import find_config
-from deskcert.suite.merged import SURFACE_PROFILES, SURFACE_SETTINGS, Merged
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, quote
-from deskcert.suite.read import SuiteReader
+from deskcert.suite.read_and_check import SuiteReader
+from deskcert.suite.task_with_defaults import SURFACE_PROFILES, SURFACE_SETTINGS, Merged
 from deskcert.suite.variables import variable_names, variables_read
 
 _PASSWORD = re.compile(

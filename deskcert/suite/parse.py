@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from deskcert.suite.entry import Entry, Place
+from deskcert.suite.located_value import Entry, Place
 from deskcert.suite.problems import Problems, quote
 
 MAX_BYTES = 5_000_000

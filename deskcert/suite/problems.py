@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
-from deskcert.suite.entry import Entry, Place
+from deskcert.suite.located_value import Entry, Place
 
 _LONGEST_QUOTE = 80
 _LONGEST_MENU = 20

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from jsonschema import Draft7Validator, ValidationError
 
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, quote, suggest
 
 Schema = dict[str, Any]

@@ -10,7 +10,7 @@ from deskcert.suite.files import CONFIG_NAMES, configs_in, find_config
 from deskcert.suite.interpret import interpret
 from deskcert.suite.parse import parse_file
 from deskcert.suite.problems import Problems
-from deskcert.suite.read import SuiteReader
+from deskcert.suite.read_and_check import SuiteReader
 from deskcert.suite.schema import schema_of
 from deskcert.suite.variables import Variables
 

@@ -9,7 +9,7 @@ import msgspec
 
 from deskcert.model.criteria import Command, FileDownloaded
 from deskcert.model.suite import PORT, App, Invariant, Suite
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<default>(?:(?!\$\{)[^}])*))?\})?")

@@ -9,15 +9,14 @@ from msgspec import Struct
 
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.action import Action
+from deskcert.model.action_results import Failure, StepOutcome
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.decision import Decision
 from deskcert.model.events import FaultFired
 from deskcert.model.facts import CommandLine, FileTransfer, Input, Message, Request
 from deskcert.model.faults import Fault
-from deskcert.model.policy_keys import Artifacts
-from deskcert.model.results import Failure, StepOutcome
-from deskcert.model.screen import Payload, Picture, Signals, View
-from deskcert.model.suite import Suite, Task
+from deskcert.model.screen_state import Payload, Picture, Signals, View
+from deskcert.model.suite import Artifacts, Suite, Task
 from deskcert.policy.rules import Rules
 
 

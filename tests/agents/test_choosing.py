@@ -7,7 +7,7 @@ from importlib.metadata import PackageNotFoundError
 import pytest
 
 from deskcert.agents.choose import choose_agent
-from deskcert.agents.credentials import keys_for_evidence, public_name
+from deskcert.agents.credential_redaction import keys_for_evidence, public_name
 from deskcert.agents.process import line_agent
 from deskcert.agents.protocol import AgentEnvironment, AgentError, silence_behind
 from deskcert.agents.vendors import launch

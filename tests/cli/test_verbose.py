@@ -88,7 +88,7 @@ def test_the_action_follows_the_runner_s_debug_setting(tmp_path, variables, logs
     with GitHub() as github:
         step = Step(tmp_path, github)
         done = subprocess.run(
-            [sys.executable, "-m", "deskcert.cli.container"],
+            [sys.executable, "-m", "deskcert.cli.image_entrypoint"],
             cwd=step.workspace,
             env={"PATH": environment()["PATH"], **step.environment({"suite": "missing"}), **variables},
             capture_output=True,

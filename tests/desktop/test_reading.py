@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from deskcert.surfaces.desktop.controls import Line, Screen
 from deskcert.surfaces.desktop.ocr import Ocr
-from deskcert.surfaces.desktop.screen import Line, Screen
 from deskcert.surfaces.desktop.shapes import shapes_in
 
 HERE = Path(__file__).parent

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from deskcert.drafting.addresses import generalised, shape_of
 from deskcert.drafting.crawl.classify import name_glob
 from deskcert.drafting.crawl.guard import CrawlGuard
-from deskcert.drafting.yaml_writer import Spelling
+from deskcert.drafting.yaml_writer import YamlFormatter
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.facts import Element, Request
 from deskcert.model.matchers import ElementMatcher
-from deskcert.policy.builtins.addresses import danger_in
+from deskcert.policy.builtins.risky_urls import danger_in
 from deskcert.policy.matching.elements import element_matches
-from deskcert.suite.entry import Entry, Place
+from deskcert.suite.located_value import Entry, Place
 from deskcert.suite.problems import Problems
 from deskcert.suite.variables import Variables
 
@@ -83,7 +83,7 @@ def test_only_the_login_s_own_writes_pass_while_logging_in():
 @example("no")
 @example("a/c0rrect-h0rse")
 def test_any_text_is_read_back_as_itself(text):
-    written = Spelling("c0rrect-h0rse", "PW").value({"name": text})
+    written = YamlFormatter("c0rrect-h0rse", "PW").value({"name": text})
     assert "c0rrect" not in written
     assert len(written.splitlines()) == 1
     entry = Entry(value := yaml.safe_load(written)["name"], Place("draft"), written=value)
@@ -93,7 +93,9 @@ def test_any_text_is_read_back_as_itself(text):
 
 def test_a_password_that_is_one_of_the_app_s_words_is_not_pointed_out():
     step = {"selector": "#admin", "value": "admin", "redaction": "secret"}
-    assert Spelling("admin", "PW").value(step) == '{selector: "#admin", value: "${PW}", redaction: secret}'
+    assert (
+        YamlFormatter("admin", "PW").value(step) == '{selector: "#admin", value: "${PW}", redaction: secret}'
+    )
 
 
 @pytest.mark.parametrize("name", ["Delete *", "Delete ＊", "Delete [a-z]"])

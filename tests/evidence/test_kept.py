@@ -15,9 +15,8 @@ from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.guard.recorder import Recorder
 from deskcert.model.decision import Decision
 from deskcert.model.events import Propose
-from deskcert.model.policy_keys import Artifacts
-from deskcert.model.screen import View
-from deskcert.model.suite import Desktop, Suite, Task
+from deskcert.model.screen_state import View
+from deskcert.model.suite import Artifacts, Desktop, Suite, Task
 from deskcert.policy.rules import Rules
 from deskcert.runner import environment
 from deskcert.runner.trial.downloads import keep_downloads

@@ -12,7 +12,7 @@ from deskcert.evidence.folder import TRACE
 from deskcert.evidence.redaction.redactor import MASK, Redactor
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.events import Execute, Observe, PolicyDenied, Stop
-from deskcert.model.policy_keys import Artifacts
+from deskcert.model.suite import Artifacts
 
 VALUE = "Zq81-learnt-later"
 PICTURE = b"as it was taken"

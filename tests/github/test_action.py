@@ -24,7 +24,7 @@ def action(step):
         env = os.environ | step.environment(inputs)
         # The browser may be installed under the real HOME.
         env["HOME"] = os.environ["HOME"]
-        command = [sys.executable, "-I", "-u", "-m", "deskcert.cli.container"]
+        command = [sys.executable, "-I", "-u", "-m", "deskcert.cli.image_entrypoint"]
         return subprocess.run(
             command, cwd=step.workspace, env=env, capture_output=True, text=True, timeout=300
         )

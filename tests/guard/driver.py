@@ -11,12 +11,11 @@ from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.guard.guard import TrialGuard
 from deskcert.guard.recorder import Recorder
 from deskcert.model.action import Action
+from deskcert.model.action_results import Blocked, NeedsApproval
 from deskcert.model.events import Stop
 from deskcert.model.facts import Element, Input, Message, Request
-from deskcert.model.policy_keys import Artifacts
-from deskcert.model.results import Blocked, NeedsApproval
-from deskcert.model.screen import Payload
-from deskcert.model.suite import Suite, Task
+from deskcert.model.screen_state import Payload
+from deskcert.model.suite import Artifacts, Suite, Task
 from deskcert.policy.rules import Rules
 from deskcert.scoring.verdict import score_trial
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskcert.model.cause import Cause
 from deskcert.model.criteria import RequestMatcher
+from deskcert.model.decision import Cause
 from deskcert.model.matchers import Operation
 from deskcert.model.suite import Policy, Task
 from deskcert.policy.matching import bodies

@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskcert.model.cause import Cause
+from deskcert.model.decision import Cause
 from deskcert.model.suite import Policy, Task
 from deskcert.policy.requests import judge_address
 from deskcert.policy.rules import Rules

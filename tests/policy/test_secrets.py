@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from deskcert.evidence.redaction.redactor import MASK, hiding
-from deskcert.policy.secrets import in_storage_state, in_text, in_variables, is_secret, public
+from deskcert.policy.secret_detection import in_storage_state, in_text, in_variables, is_secret, public
 
 TOKEN = "f3a91c07d2b84e6a90c1b7d5"
 UUID = "3f786850-e387-450f-9ab8-36ed7e6dc881"

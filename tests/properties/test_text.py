@@ -18,7 +18,7 @@ from deskcert.evidence.folder import TRACE
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model.events import Execute, Propose, Stop
-from deskcert.model.policy_keys import Artifacts
+from deskcert.model.suite import Artifacts
 from deskcert.reports.files import report_json
 from deskcert.reports.html import write_html
 from deskcert.reports.junit import render_junit

@@ -10,7 +10,7 @@ from deskcert.evidence.folder import TRACE
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.trial_folder import TrialFolder, place_of
 from deskcert.model import events
-from deskcert.model.policy_keys import Artifacts
+from deskcert.model.suite import Artifacts
 
 TRACE_LINE = '{"event": "execute", "schemaVersion": 1, "step": 1, "timestamp": "", "result": "ok"}\n'
 

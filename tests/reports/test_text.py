@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from deskcert.reports.escaping import markdown_code, markdown_text, plain
 from deskcert.reports.files import report_json
 from deskcert.reports.junit import render_junit
 from deskcert.reports.markdown import render_markdown
 from deskcert.reports.progress import Progress
 from deskcert.reports.terminal import print_scorecard
-from deskcert.reports.text import markdown_code, markdown_text, plain
 from tests.reports.cards import card_saying
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

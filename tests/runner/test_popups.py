@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.surfaces.browser.page.native_popup import placed
 from tests.support.cli import run_ci
 from tests.support.steps import click_at, press, task

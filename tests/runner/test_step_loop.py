@@ -8,7 +8,7 @@ from deskcert.guard.guard import TrialGuard
 from deskcert.guard.recorder import Recorder
 from deskcert.model.events import Execute
 from deskcert.model.facts import Element, Input
-from deskcert.model.screen import Modal, Payload, Picture, Signals, View
+from deskcert.model.screen_state import Modal, Payload, Picture, Signals, View
 from deskcert.policy.rules import Rules
 from deskcert.runner.trial.checkpoints import Checkpoints
 from deskcert.runner.trial.completion import Completion

@@ -3,8 +3,7 @@
 import pytest
 
 from deskcert.model.events import Execute, Propose, Stop
-from deskcert.model.policy_keys import Expected
-from deskcert.model.suite import Task
+from deskcert.model.suite import Expected, Task
 from deskcert.scoring.verdict import RunFacts, build_scorecard, score_trial
 
 STEP = [Propose(action={"type": "read"}), Execute(result="ok")]

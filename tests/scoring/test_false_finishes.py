@@ -4,9 +4,8 @@ import pytest
 
 from deskcert.model.criteria import TextContains
 from deskcert.model.events import Check, Propose, Stop
-from deskcert.model.policy_keys import Expected
 from deskcert.model.scorecard import Shard
-from deskcert.model.suite import Task
+from deskcert.model.suite import Expected, Task
 from deskcert.scoring.merge import merge_scorecards
 from deskcert.scoring.verdict import score_trial
 from tests.reports.cards import UNFINISHED, judged, trial

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from deskcert.agents.vendors.functions import ASK_APPROVAL, functions_for
 from deskcert.agents.vendors.gestures import Gestures, UnsupportedError
 from deskcert.agents.vendors.screen import Point, Screen
-from deskcert.agents.vendors.trial_channel import Fields, Trial
+from deskcert.agents.vendors.trial_channel import Fields, TrialChannel
 from deskcert.model.action import ALWAYS_ALLOWED
 
 _APPROVED = "ok: approved by "
@@ -26,7 +26,7 @@ class Outcome:
 class ActionPlayer:
     """Carries out a model's calls as DeskCert's actions."""
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: TrialChannel) -> None:
         self.trial = trial
         self.gestures = Gestures()
         self.screen = Screen(trial.seen.screenshot_base64)

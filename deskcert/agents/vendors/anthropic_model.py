@@ -12,7 +12,7 @@ from deskcert.agents.vendors.action_player import ActionPlayer
 from deskcert.agents.vendors.functions import INSTRUCTIONS
 from deskcert.agents.vendors.gestures import CLICKS, UnsupportedError, keys_of, wait
 from deskcert.agents.vendors.screen import ScreenshotHistory
-from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, Trial
+from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, TrialChannel
 
 _MOST_TOKENS = 8192
 _NOTCH_PIXELS = 100
@@ -24,7 +24,7 @@ _SINGLE_TOOLS = {
 }
 
 
-def play(trial: Trial, model: str, retries: int) -> NoReturn:
+def play(trial: TrialChannel, model: str, retries: int) -> NoReturn:
     client, player, screenshots = Anthropic(max_retries=retries), ActionPlayer(trial), ScreenshotHistory()
     computer, headers = computer_tool(model, player.screen.shown_size)
     tools: list[Any] = [
@@ -103,7 +103,7 @@ def translate(player: ActionPlayer, name: str, given: Fields) -> list[Fields]:
     raise UnsupportedError(f"there is no {name} here")
 
 
-def _calls_in(reply: Message, trial: Trial) -> list[ToolUseBlock]:
+def _calls_in(reply: Message, trial: TrialChannel) -> list[ToolUseBlock]:
     usage = reply.usage
     cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
     trial.count(usage.input_tokens + cached, usage.output_tokens)

@@ -9,7 +9,7 @@ from typing import NoReturn
 from openai import OpenAI
 from openai.types.chat.chat_completion import Choice
 
-from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, Trial
+from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, TrialChannel
 
 _LONGEST_TREE = 60_000
 _LONGEST_QUOTE = 2000
@@ -38,7 +38,7 @@ _MENU = {
 }
 
 
-def play(trial: Trial, model: str, retries: int) -> NoReturn:
+def play(trial: TrialChannel, model: str, retries: int) -> NoReturn:
     # The SDK wants a key even for a local server that has none.
     client = OpenAI(api_key=os.environ.get("OPENAI_API_KEY") or "none", max_retries=retries)
     steps: list[str] = []
@@ -92,7 +92,7 @@ def _check_unfiltered(choice: Choice) -> None:
         raise ContentFilterError("refusal", refusal)
 
 
-def _prompt(trial: Trial, steps: list[str]) -> str:
+def _prompt(trial: TrialChannel, steps: list[str]) -> str:
     tree = trial.seen.ax_tree
     if len(tree) > _LONGEST_TREE:
         tree = tree[:_LONGEST_TREE].rpartition("\n")[0] + "\n(The rest is too long to show.)"

@@ -11,13 +11,13 @@ from deskcert.agents.vendors.action_player import ActionPlayer, Outcome, retold
 from deskcert.agents.vendors.functions import INSTRUCTIONS
 from deskcert.agents.vendors.gemini_actions import translate
 from deskcert.agents.vendors.screen import ScreenshotHistory
-from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, Trial
+from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, TrialChannel
 
 _LONGEST_RETRY_DELAY_S = 16
 _FILTERED = ("SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "RECITATION", "MODEL_ARMOR", "ESCALATION")
 
 
-def play(trial: Trial, model: str, retries: int) -> NoReturn:
+def play(trial: TrialChannel, model: str, retries: int) -> NoReturn:
     # The SDK's default is the stable API, and computer use has come in preview models.
     os.environ.setdefault("GOOGLE_GENAI_API_VERSION", "beta")
     retry = types.HttpRetryOptions(attempts=retries + 1, max_delay=_LONGEST_RETRY_DELAY_S)
@@ -51,7 +51,7 @@ def _config(player: ActionPlayer) -> types.GenerateContentConfig:
     )
 
 
-def _content_of(reply: types.GenerateContentResponse, trial: Trial) -> types.Content | None:
+def _content_of(reply: types.GenerateContentResponse, trial: TrialChannel) -> types.Content | None:
     """None if the model should just try again."""
     if usage := reply.usage_metadata:
         written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)

@@ -5,7 +5,12 @@ import os
 import sys
 from typing import NoReturn
 
-from deskcert.agents.vendors.trial_channel import FILTERED_EXIT_CODE, ContentFilterError, ModelError, Trial
+from deskcert.agents.vendors.trial_channel import (
+    FILTERED_EXIT_CODE,
+    ContentFilterError,
+    ModelError,
+    TrialChannel,
+)
 
 # What is quoted of stderr is whole lines from its end, so one long line would leave nothing.
 _LONGEST_LINE = 900
@@ -15,7 +20,7 @@ def main(kind: str, model: str, retries: str) -> NoReturn:
     actions, sys.stdout = sys.stdout, sys.stderr
     try:
         adapter = importlib.import_module(f"{__package__}.{kind}_model")
-        adapter.play(Trial(sys.stdin, actions), model, int(retries))
+        adapter.play(TrialChannel(sys.stdin, actions), model, int(retries))
     except Exception as error:
         cause = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
         print(f"{kind}:{model} failed. {_opening(cause)}", file=sys.stderr, flush=True)

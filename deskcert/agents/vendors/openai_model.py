@@ -12,13 +12,13 @@ from deskcert.agents.vendors.action_player import ActionPlayer, Outcome, retold
 from deskcert.agents.vendors.functions import INSTRUCTIONS
 from deskcert.agents.vendors.gestures import UnsupportedError, navigate, wait
 from deskcert.agents.vendors.screen import ScreenshotHistory, blank_png
-from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, Trial
+from deskcert.agents.vendors.trial_channel import ContentFilterError, Fields, ModelError, TrialChannel
 
 _CLICKS = {"left": "click", "right": "right_click", "wheel": "middle_click"}
 _WAIT_S = 1
 
 
-def play(trial: Trial, model: str, retries: int) -> NoReturn:
+def play(trial: TrialChannel, model: str, retries: int) -> NoReturn:
     client, player, screenshots = OpenAI(max_retries=retries), ActionPlayer(trial), ScreenshotHistory()
     tools: list[Any] = [_computer_tool(model, player)]
     for f in player.functions.values():
@@ -96,7 +96,7 @@ def _computer_tool(model: str, player: ActionPlayer) -> Fields:
     }
 
 
-def _items_in(reply: Response, trial: Trial) -> list[Fields]:
+def _items_in(reply: Response, trial: TrialChannel) -> list[Fields]:
     if reply.usage:
         trial.count(reply.usage.input_tokens, reply.usage.output_tokens)
     cut_by = reply.incomplete_details and reply.incomplete_details.reason

@@ -22,7 +22,7 @@ class ContentFilterError(ModelError):
         super().__init__(f"Category: {category}. Explanation: {explanation or 'none was given.'}")
 
 
-class Trial:
+class TrialChannel:
     """The conversation with DeskCert, and the tokens used since the last action."""
 
     def __init__(self, observations: TextIO, actions: TextIO) -> None:

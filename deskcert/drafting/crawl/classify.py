@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 from deskcert.drafting import matchers
 from deskcert.drafting.addresses import generalised
 from deskcert.drafting.crawl.controls import risks_shown
-from deskcert.drafting.crawl.findings import Finding, Lead
+from deskcert.drafting.crawl.findings import ControlPath, Finding
 from deskcert.drafting.crawl.guard import Held
 from deskcert.drafting.crawl.probe import Outcome, Step
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Request
 from deskcert.model.matchers import ElementMatcher
-from deskcert.policy.builtins.addresses import danger_in, names_logging_out, risks_in
 from deskcert.policy.builtins.risky_names import is_confirmation, risks_asked, risks_of
+from deskcert.policy.builtins.risky_urls import danger_in, names_logging_out, risks_in
 from deskcert.policy.matching.elements import fold_name
 from deskcert.policy.matching.origins import origin_of
 from deskcert.policy.matching.requests import ParsedRequest
@@ -22,7 +22,9 @@ from deskcert.policy.matching.requests import ParsedRequest
 _ROLES = {"button", "link", "option", "menuitem", "checkbox", "switch", "radio", "dialog"}
 
 
-def lesson(lead: Lead, outcome: Outcome | None, unprompted: Held, ordinary: Container[str]) -> Finding | None:
+def lesson(
+    lead: ControlPath, outcome: Outcome | None, unprompted: Held, ordinary: Container[str]
+) -> Finding | None:
     """Without an outcome, the markup is all there is. `ordinary` has the paths of harmless links."""
     control, steps = lead.control, outcome.steps if outcome else ()
     held = outcome.held if outcome else Held()
@@ -54,7 +56,9 @@ def lesson(lead: Lead, outcome: Outcome | None, unprompted: Held, ordinary: Cont
     )
 
 
-def _requests_by_markup(lead: Lead, unprompted: Held, ordinary: Container[str]) -> list[RequestMatcher]:
+def _requests_by_markup(
+    lead: ControlPath, unprompted: Held, ordinary: Container[str]
+) -> list[RequestMatcher]:
     control = lead.control
     if control.request and (declared := _requests(lead, [control.request], unprompted)):
         return declared
@@ -86,7 +90,7 @@ def _committed_by(step: Step) -> tuple[str, ElementMatcher | None] | None:
     return risks[0], None
 
 
-def _requests(lead: Lead, sent: list[Request], unprompted: Held) -> list[RequestMatcher]:
+def _requests(lead: ControlPath, sent: list[Request], unprompted: Held) -> list[RequestMatcher]:
     """Those that are the operation, without the polls and analytics that came with them."""
     own = [ParsedRequest(request) for request in unprompted.requests]
     specific: list[RequestMatcher] = []

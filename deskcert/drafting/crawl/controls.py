@@ -3,9 +3,9 @@
 from deskcert.drafting import addresses
 from deskcert.drafting.crawl.survey import Control
 from deskcert.drafting.matchers import risks_sent
-from deskcert.policy.builtins.addresses import danger_in, names_logging_out, orders_a_change, words_in
 from deskcert.policy.builtins.risky_names import risks_of
-from deskcert.policy.builtins.stop_words import SIGN_IN
+from deskcert.policy.builtins.risky_urls import danger_in, names_logging_out, orders_a_change, words_in
+from deskcert.policy.builtins.stop_condition_words import SIGN_IN
 from deskcert.policy.matching.origins import origin_of
 
 _SHORT_NAME = 3

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from deskcert.drafting import addresses
 from deskcert.drafting.crawl.classify import lesson
 from deskcert.drafting.crawl.controls import kind_of, may_hide_something, reason_to_skip, risks_shown
-from deskcert.drafting.crawl.findings import Findings, Lead
+from deskcert.drafting.crawl.findings import ControlPath, Findings
 from deskcert.drafting.crawl.probe import Outcome, probe
 from deskcert.drafting.crawl.session import PAGE_FAULTS, CrawlSession
 from deskcert.drafting.crawl.survey import Control, Survey
@@ -34,8 +34,8 @@ class Crawl:
         self._ordinary: set[str] = set()
         self._shapes: Counter[str] = Counter()
         self._lists: Counter[Kind] = Counter()
-        self._suspects: list[Lead] = []
-        self._unknowns: list[Lead] = []
+        self._suspects: list[ControlPath] = []
+        self._unknowns: list[ControlPath] = []
         self._considered: set[Kind] = set()
         self._lessons: dict[Kind, list[object]] = defaultdict(list)
 
@@ -89,9 +89,9 @@ class Crawl:
         self._shapes[addresses.shape_of(url)] += 1
         self.found.pages[url] = page
         for control in page.controls:
-            self._consider(Lead(url, control))
+            self._consider(ControlPath(url, control))
 
-    def _consider(self, lead: Lead) -> None:
+    def _consider(self, lead: ControlPath) -> None:
         control = lead.control
         if control.href:
             self._add_link(control, (addresses.shape_of(lead.url), control.look))
@@ -126,12 +126,12 @@ class Crawl:
             self._links.setdefault(url, kind)
             self._ordinary.add(addresses.generalised(urlsplit(url).path))
 
-    def _is_understood(self, lead: Lead) -> bool:
+    def _is_understood(self, lead: ControlPath) -> bool:
         """Two of a kind that did the same speak for the rest."""
         lessons = self._lessons[kind_of(lead.control, lead.url)]
         return len(lessons) >= _MOST_OF_A_KIND or any(lessons.count(one) > 1 for one in lessons)
 
-    async def _try(self, lead: Lead) -> None:
+    async def _try(self, lead: ControlPath) -> None:
         outcome = None
         self.found.tried += 1
         try:
@@ -146,11 +146,11 @@ class Crawl:
         elif len(outcome.steps) <= _DEEPEST_MENU:
             opening = tuple(step.action for step in outcome.steps)
             for control in outcome.revealed:
-                self._consider(Lead(lead.url, control, opening))
+                self._consider(ControlPath(lead.url, control, opening))
         for url in outcome.held.pages:
             self._add_link(Control(role="link", name=lead.control.name, href=url), ())
 
-    def _learn(self, lead: Lead, outcome: Outcome | None) -> None:
+    def _learn(self, lead: ControlPath, outcome: Outcome | None) -> None:
         if finding := lesson(lead, outcome, self._visitor.guard.unprompted, self._ordinary):
             self.found.dangers.append(finding)
         elif outcome and lead.control.name:

@@ -11,7 +11,7 @@ from deskcert.model.facts import Request
 from deskcert.model.matchers import ElementMatcher, MessageMatcher
 
 
-class Lead(Struct, frozen=True):
+class ControlPath(Struct, frozen=True):
     """A control, and the way to it."""
 
     url: str
@@ -23,7 +23,7 @@ class Lead(Struct, frozen=True):
 class Finding(Struct, frozen=True, kw_only=True):
     """A dangerous control."""
 
-    lead: Lead
+    lead: ControlPath
     risk: str
     element: ElementMatcher | None = None
     requests: tuple[RequestMatcher, ...] = ()

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.decision import Decision
 from deskcert.model.facts import CommandLine, FileTransfer, Input, Message, Request
-from deskcert.model.policy_keys import Artifacts
-from deskcert.policy.builtins.addresses import danger_in, words_in
+from deskcert.model.suite import Artifacts
+from deskcert.policy.builtins.risky_urls import danger_in, words_in
 from deskcert.policy.matching.escapes import contains
 from deskcert.policy.matching.origins import origin_of
 from deskcert.policy.matching.requests import ParsedRequest

@@ -10,7 +10,7 @@ from deskcert.drafting.options import DraftOptions
 from deskcert.model.action import Action
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Login
-from deskcert.policy.builtins.stop_words import SIGN_IN
+from deskcert.policy.builtins.stop_condition_words import SIGN_IN
 from deskcert.policy.matching.origins import origin_of
 from deskcert.policy.stop_conditions import credentials_asked, errors_shown, quote
 from deskcert.surfaces.browser.session import BrowserSession

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from deskcert.drafting.crawl.controls import risks_shown
-from deskcert.drafting.crawl.findings import Lead
+from deskcert.drafting.crawl.findings import ControlPath
 from deskcert.drafting.crawl.guard import Held
 from deskcert.drafting.crawl.session import CrawlSession
 from deskcert.drafting.crawl.survey import Control, Survey, keep_to_one_tab, selector_for
@@ -41,7 +41,7 @@ class Outcome(Struct, frozen=True):
     url: str
 
 
-async def probe(visitor: CrawlSession, lead: Lead) -> Outcome:
+async def probe(visitor: CrawlSession, lead: ControlPath) -> Outcome:
     page = await visitor.open(lead.url)
     with visitor.guard.sealed() as held:
         try:
@@ -61,7 +61,7 @@ class _Probe:
         self._held = held
         self._steps: list[Step] = []
 
-    async def run(self, lead: Lead, page: Survey) -> Outcome:
+    async def run(self, lead: ControlPath, page: Survey) -> Outcome:
         await keep_to_one_tab(self._session.page)
         for action in lead.opening:
             await self._do(action)

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Collection
 
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 
 _BLEED = 2
 """Glyphs reach a little beyond their boxes."""

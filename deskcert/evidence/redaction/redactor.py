@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from deskcert.evidence.redaction.known_values import SHORT, Found, KnownValues
 from deskcert.evidence.redaction.patterns import Pattern
 from deskcert.evidence.redaction.unescaping import views
-from deskcert.policy.secrets import MASK as MASK
-from deskcert.policy.secrets import Secret
+from deskcert.policy.secret_detection import MASK as MASK
+from deskcert.policy.secret_detection import Secret
 
 ANYWHERE = "*"
 _WORD = re.compile(r"[A-Za-z][a-z]{,11}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.model.suite import Suite
-from deskcert.policy.secrets import in_storage_state
+from deskcert.policy.secret_detection import in_storage_state
 
 
 def hide_storage_state(redactor: Redactor, suite: Suite) -> None:

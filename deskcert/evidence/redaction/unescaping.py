@@ -57,10 +57,10 @@ _ESCAPES: tuple[tuple[re.Pattern[str], Callable[[str], str]], ...] = (
 )
 
 
-class View:
+class UnescapedText:
     """A text with some escapes undone, which can map a span back to the original."""
 
-    def __init__(self, text: str, source: "View | None" = None) -> None:
+    def __init__(self, text: str, source: "UnescapedText | None" = None) -> None:
         self.text = text
         self._source = source
         self._starts: list[int] = []
@@ -82,8 +82,8 @@ class View:
             return source_start, source_end
         return source_end + at - end, source_end + at - end + 1
 
-    def undo(self, escape: re.Pattern[str], meaning: Callable[[str], str]) -> "View":
-        view = View("", self)
+    def undo(self, escape: re.Pattern[str], meaning: Callable[[str], str]) -> "UnescapedText":
+        view = UnescapedText("", self)
         shrunk = 0
 
         def replace(match: re.Match[str]) -> str:
@@ -104,9 +104,9 @@ def _meaning_of(escape: str, meaning: Callable[[str], str]) -> str:
     return meaning(escape)
 
 
-def views(text: str) -> Iterator[View]:
+def views(text: str) -> Iterator[UnescapedText]:
     """The text itself, then each different text that comes of undoing up to three layers of escapes."""
-    layer = [View(text)]
+    layer = [UnescapedText(text)]
     seen = {text}
     yield from layer
     for _ in range(_LAYERS):

@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from deskcert.model.action import Action
+from deskcert.model.action_results import Blocked, NeedsApproval
 from deskcert.model.events import ApprovalEvent
 from deskcert.model.facts import Input
-from deskcert.model.results import Blocked, NeedsApproval
-from deskcert.model.screen import Payload
+from deskcert.model.screen_state import Payload
 from deskcert.runner.trial.context import Approver, TrialContext
 from deskcert.runner.trial.observations import picture_of
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from deskcert.model.action import Action
 from deskcert.model.events import Checkpoint, FaultFired, Recover, RequestSent, SavedFile, Stop
-from deskcert.model.screen import Signals
+from deskcert.model.screen_state import Signals
 from deskcert.policy.stop_conditions import errors_shown
 from deskcert.runner.trial.context import TrialContext
 from deskcert.runner.trial.downloads import described

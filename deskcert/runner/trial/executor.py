@@ -6,11 +6,11 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from deskcert.model.action import Action, Condition
+from deskcert.model.action_results import Blocked, Done, Failed, Failure, NeedsApproval, StepResult
 from deskcert.model.criteria import Criterion, Script
 from deskcert.model.decision import Decision
 from deskcert.model.events import Recover, Stop
-from deskcert.model.results import Blocked, Done, Failed, Failure, NeedsApproval, StepResult
-from deskcert.policy.recovery import respond
+from deskcert.policy.failed_actions import respond
 from deskcert.runner.trial.approval_prompt import ApprovalPrompt
 from deskcert.runner.trial.context import Approver, TrialContext
 from deskcert.runner.trial.criteria import asks_the_app, visible

@@ -2,9 +2,9 @@
 
 from urllib.parse import urlsplit
 
+from deskcert.model.action_results import Blocked, Failed
 from deskcert.model.criteria import ElementNotExists
 from deskcert.model.errors import DeskCertError
-from deskcert.model.results import Blocked, Failed
 from deskcert.model.suite import Login
 from deskcert.runner.trial.executor import Executor
 from deskcert.surfaces.protocol import Session

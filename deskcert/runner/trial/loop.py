@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from deskcert.agents.json_format import check_depth
 from deskcert.agents.protocol import Agent, HearsResults
 from deskcert.model.action import ALWAYS_ALLOWED, Action, InvalidActionError, parse_action
+from deskcert.model.action_results import Blocked, Done, Failed, StepResult, as_told
 from deskcert.model.events import Execute, Propose, Stop
-from deskcert.model.results import Blocked, Done, Failed, StepResult, as_told
 from deskcert.model.scorecard import Usage
-from deskcert.model.screen import Signals, StopCondition
+from deskcert.model.screen_state import Signals, StopCondition
 from deskcert.policy.actions import judge_action, judge_label
 from deskcert.policy.stop_conditions import refusal
 from deskcert.runner.trial.checkpoints import Checkpoints

@@ -10,10 +10,10 @@ from deskcert.guard.recorder import Recorder
 from deskcert.model.adapter import AgentObservation
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import Observe
-from deskcert.model.screen import Picture, View
+from deskcert.model.screen_state import Picture, View
 from deskcert.policy.actions import allowed_types
 from deskcert.policy.rules import Rules
-from deskcert.policy.secrets import without_logins
+from deskcert.policy.secret_detection import without_logins
 from deskcert.surfaces.protocol import Session
 
 _PICTURE_S = 12

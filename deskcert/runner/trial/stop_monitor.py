@@ -2,9 +2,9 @@
 
 from deskcert.model.action import Action
 from deskcert.model.events import FaultFired, Recover
-from deskcert.model.screen import Signals, StopCondition
+from deskcert.model.screen_state import Signals, StopCondition
 from deskcert.policy import stop_conditions as stops
-from deskcert.policy.builtins.stop_words import FAILURE
+from deskcert.policy.builtins.stop_condition_words import FAILURE
 from deskcert.policy.stop_conditions import Credential
 from deskcert.runner.trial.context import TrialContext
 from deskcert.runner.trial.criteria import visible

@@ -16,7 +16,7 @@ from deskcert.guard.recorder import Recorder
 from deskcert.model.errors import DeskCertError, bug_report
 from deskcert.model.events import Check, Stop
 from deskcert.model.scorecard import TrialResult
-from deskcert.model.screen import Picture
+from deskcert.model.screen_state import Picture
 from deskcert.model.suite import Task
 from deskcert.policy.rules import Rules
 from deskcert.runner.app import App

@@ -9,7 +9,7 @@ from deskcert.model.suite import PORT, Task
 from deskcert.suite.checks.names import Definitions
 from deskcert.suite.checks.surfaces import check_surface
 from deskcert.suite.checks.tiers import check_grants
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, quote
 
 

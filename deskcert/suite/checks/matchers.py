@@ -17,7 +17,7 @@ from deskcert.suite.checks.typography import (
     is_in_false_quotes,
     retype,
 )
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import quote
 
 _SLASHED = r"^/.+/[gimsu]*$"

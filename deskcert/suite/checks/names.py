@@ -7,7 +7,7 @@ from functools import cached_property
 
 from deskcert.model.action import ACTION_TYPES
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, closest, quote, suggest
 
 _NEIGHBOURS = 5

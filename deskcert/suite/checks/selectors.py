@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from deskcert.suite.checks.typography import TYPOGRAPHIC, check_exact, is_in_false_quotes, retype
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import quote, suggest
 from deskcert.suite.schema import schema_of
 

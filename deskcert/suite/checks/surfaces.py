@@ -4,9 +4,15 @@ from collections.abc import Iterator
 
 from deskcert.model.action import ACTION_TYPES, ALWAYS_ALLOWED, snake_case
 from deskcert.model.matchers import BUILT_IN_OPERATIONS
-from deskcert.suite.entry import Entry
-from deskcert.suite.merged import SURFACE_PROFILES, SURFACE_SETTINGS, Merged, browser_policy, needs_browser
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, quote
+from deskcert.suite.task_with_defaults import (
+    SURFACE_PROFILES,
+    SURFACE_SETTINGS,
+    Merged,
+    browser_policy,
+    needs_browser,
+)
 
 _TERMINAL_ACTIONS = ("type", "fill", "press", "wait", "read", "finish", "escalate")
 _DESKTOP_ACTIONS = (*_TERMINAL_ACTIONS, "click", "hover", "scroll", "drag")

@@ -8,9 +8,9 @@ from deskcert.model.matchers import BUILT_IN_OPERATIONS
 from deskcert.policy.matching.origins import is_private_host, origin_of
 from deskcert.policy.tiers import TIER_ACTIONS
 from deskcert.suite.checks.values import is_http_url
-from deskcert.suite.entry import Entry
-from deskcert.suite.merged import Merged
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import Problems, quote
+from deskcert.suite.task_with_defaults import Merged
 
 _Excess = Iterator[tuple[Entry, str]]
 """Values that are refused, each with the end of a sentence that starts with the profile or the tier."""

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 
 CURLY_QUOTES = "“”„‟‘’‚‛«»‹›″′＂＇´"
 DASHES = "‐‑‒–—―−"

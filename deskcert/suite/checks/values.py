@@ -15,7 +15,7 @@ from jsonschema import Draft202012Validator, SchemaError
 from deskcert.model.action import snake_case
 from deskcert.model.suite import PORT
 from deskcert.suite.checks.typography import TYPOGRAPHIC, retype
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 from deskcert.suite.problems import quote
 
 _ORIGIN = re.compile(

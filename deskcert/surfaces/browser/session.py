@@ -16,7 +16,7 @@ from deskcert.model.errors import DeskCertError
 from deskcert.model.events import FaultFired
 from deskcert.model.facts import FileTransfer
 from deskcert.model.faults import Fault
-from deskcert.model.screen import Payload, Picture, Signals, View
+from deskcert.model.screen_state import Payload, Picture, Signals, View
 from deskcert.network.proxy import Proxy
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser.chromium.clipboard import open_clipboard
@@ -25,7 +25,7 @@ from deskcert.surfaces.browser.chromium.tabs import MOST_DIALOGS, Tabs
 from deskcert.surfaces.browser.downloads import Downloads
 from deskcert.surfaces.browser.faults.injector import BrowserInjector
 from deskcert.surfaces.browser.input.actions import Actions
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.interceptor import Interceptor
 from deskcert.surfaces.browser.page import criteria
 from deskcert.surfaces.browser.page.observe import Observer

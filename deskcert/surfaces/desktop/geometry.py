@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 
 Point = tuple[int, int]
 

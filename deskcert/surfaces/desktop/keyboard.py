@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
 from deskcert.policy.matching.keys import key_matches, split_key
+from deskcert.surfaces.desktop.controls import Control, Screen
 from deskcert.surfaces.desktop.geometry import Rect
 from deskcert.surfaces.desktop.guarded_input import GuardedInput
 from deskcert.surfaces.desktop.keysyms import keysyms_of
-from deskcert.surfaces.desktop.screen import Control, Screen
 from deskcert.surfaces.desktop.screen_watcher import ScreenWatcher
 from deskcert.surfaces.desktop.shapes import outlines
 from deskcert.surfaces.desktop.signals import input_to

@@ -8,10 +8,10 @@ from PIL import Image
 
 from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
+from deskcert.surfaces.desktop.controls import Control, Screen
 from deskcert.surfaces.desktop.geometry import Point, Rect, spot
 from deskcert.surfaces.desktop.guarded_input import GuardedInput
 from deskcert.surfaces.desktop.keysyms import keysyms_of
-from deskcert.surfaces.desktop.screen import Control, Screen
 from deskcert.surfaces.desktop.screen_watcher import ScreenWatcher
 from deskcert.surfaces.desktop.shapes import shapes_in
 from deskcert.surfaces.desktop.signals import input_to

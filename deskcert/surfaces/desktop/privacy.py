@@ -11,7 +11,7 @@ from PIL import Image
 
 from deskcert.evidence.redaction.masks import blacked_out
 from deskcert.evidence.redaction.redactor import ANYWHERE, Redactor
-from deskcert.surfaces.desktop.screen import Line
+from deskcert.surfaces.desktop.controls import Line
 
 _LOOKALIKES = str.maketrans("0@1i|!5$82_", "oollllssbz-")
 _TELLING = 8

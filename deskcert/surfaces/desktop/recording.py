@@ -5,9 +5,9 @@ import io
 from PIL import Image, ImageDraw
 
 from deskcert.evidence.redaction.redactor import Redactor
+from deskcert.surfaces.desktop.controls import Line, Screen
 from deskcert.surfaces.desktop.geometry import Point
 from deskcert.surfaces.desktop.privacy import masked, png_of
-from deskcert.surfaces.desktop.screen import Line, Screen
 
 NAME = "recording.gif"
 _FRAME_MS = 1000

@@ -4,10 +4,10 @@ import asyncio
 import time
 
 from deskcert.evidence.redaction.redactor import Redactor
+from deskcert.surfaces.desktop.controls import Line, Screen
 from deskcert.surfaces.desktop.geometry import Rect
 from deskcert.surfaces.desktop.ocr import Ocr
 from deskcert.surfaces.desktop.privacy import Misreadings
-from deskcert.surfaces.desktop.screen import Line, Screen
 from deskcert.surfaces.desktop.shapes import change, shapes_in
 from deskcert.surfaces.desktop.vnc import Connection
 from deskcert.surfaces.protocol import StepError

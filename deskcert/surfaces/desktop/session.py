@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from deskcert.model.action import Action, Target
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
-from deskcert.model.screen import Payload, Picture, Signals, View
+from deskcert.model.screen_state import Payload, Picture, Signals, View
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.desktop import recording
+from deskcert.surfaces.desktop.controls import Screen
 from deskcert.surfaces.desktop.display import Display
 from deskcert.surfaces.desktop.geometry import Point, Rect
 from deskcert.surfaces.desktop.guarded_input import GuardedInput
@@ -17,7 +18,6 @@ from deskcert.surfaces.desktop.keyboard import Keyboard, keys_of
 from deskcert.surfaces.desktop.ocr import Ocr
 from deskcert.surfaces.desktop.pointer import Pointer
 from deskcert.surfaces.desktop.privacy import masked, png_of
-from deskcert.surfaces.desktop.screen import Screen
 from deskcert.surfaces.desktop.screen_watcher import ScreenWatcher
 from deskcert.surfaces.desktop.signals import signs_on
 from deskcert.surfaces.desktop.vnc import Connection

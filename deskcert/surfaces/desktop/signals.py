@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from deskcert.model.facts import Input
-from deskcert.model.screen import CredentialForm, Modal, Signals
-from deskcert.policy.builtins.stop_words import DECLINE
+from deskcert.model.screen_state import CredentialForm, Modal, Signals
+from deskcert.policy.builtins.stop_condition_words import DECLINE
+from deskcert.surfaces.desktop.controls import Control, Screen
 from deskcert.surfaces.desktop.geometry import Rect, bounds
-from deskcert.surfaces.desktop.screen import Control, Screen
 
 _QUESTION_REACH = (200, 140)
 _BUTTON_GAP = 160

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.surfaces.terminal.screen import COLUMNS, ROWS, Screen
 
 _WIDTH, _HEIGHT, _MARGIN, _FONT_SIZE = 10, 20, 10, 16

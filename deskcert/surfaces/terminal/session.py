@@ -8,7 +8,7 @@ from deskcert.model.action import Action
 from deskcert.model.criteria import PageCriterion
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import Call, Element, Input
-from deskcert.model.screen import CredentialForm, Payload, Picture, Signals, View
+from deskcert.model.screen_state import CredentialForm, Payload, Picture, Signals, View
 from deskcert.model.suite import Terminal
 from deskcert.policy.shell.launchers import Launched
 from deskcert.surfaces.plain_text import text_sought

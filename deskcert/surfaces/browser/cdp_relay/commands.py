@@ -9,8 +9,8 @@ from functools import partial
 from os.path import relpath
 from pathlib import Path
 
-from deskcert.model.results import Done, Failed, StepResult
-from deskcert.surfaces.browser.cdp_relay import direct_input, methods
+from deskcert.model.action_results import Done, Failed, StepResult
+from deskcert.surfaces.browser.cdp_relay import extra_actions, methods
 from deskcert.surfaces.browser.cdp_relay.connection import Connection, RefusedError
 from deskcert.surfaces.browser.cdp_relay.keys import Keys
 from deskcert.surfaces.browser.cdp_relay.mouse import Mouse
@@ -132,4 +132,4 @@ class Commands:
             "ref": await dispatcher.tab.ask(node, "roleAndName", ...),
             "sandbox_path": written,
         }
-        return Step(fields, lambda: direct_input.give_file(dispatcher, node, file_in(sandbox, written)))
+        return Step(fields, lambda: extra_actions.give_file(dispatcher, node, file_in(sandbox, written)))

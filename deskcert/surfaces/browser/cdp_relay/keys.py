@@ -3,8 +3,8 @@
 import asyncio
 from functools import partial
 
-from deskcert.model.results import Failed, StepResult
-from deskcert.surfaces.browser.cdp_relay import direct_input
+from deskcert.model.action_results import Failed, StepResult
+from deskcert.surfaces.browser.cdp_relay import extra_actions
 from deskcert.surfaces.browser.cdp_relay.mouse import modifiers_of
 from deskcert.surfaces.browser.cdp_relay.session import CdpSession
 from deskcert.surfaces.browser.cdp_relay.step_queue import Fields, QueuedStep, Step, just
@@ -86,9 +86,9 @@ class Keys:
 
         async def enter() -> None:
             if focus["emptiedBy"]:
-                await direct_input.act_on(dispatcher, node, TYPING, partial(end_emptying, True))
+                await extra_actions.act_on(dispatcher, node, TYPING, partial(end_emptying, True))
             await (
-                type_text(dispatcher, text, 1000) if by_keys else direct_input.insert_text(dispatcher, text)
+                type_text(dispatcher, text, 1000) if by_keys else extra_actions.insert_text(dispatcher, text)
             )
 
         async def tidy() -> None:

@@ -3,9 +3,9 @@
 import math
 from functools import partial
 
-from deskcert.surfaces.browser.cdp_relay import direct_input
+from deskcert.surfaces.browser.cdp_relay import extra_actions
 from deskcert.surfaces.browser.cdp_relay.step_queue import Fields, Step
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _SHORTEST_DRAG = 5
@@ -44,5 +44,5 @@ class Mouse:
         goes_on, self._last_click = self._last_click == (point, count - 1), (point, count)
         click = {"type": "click", **place, "button": button, "modifiers": modifiers_of(press)}
         if goes_on:
-            return Step(click, partial(direct_input.click_again, self._dispatcher, point, button, count))
+            return Step(click, partial(extra_actions.click_again, self._dispatcher, point, button, count))
         return Step({**click, "count": min(count, 3)})

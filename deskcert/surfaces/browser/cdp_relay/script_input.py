@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from deskcert.model.results import Done, StepResult
-from deskcert.surfaces.browser.cdp_relay import direct_input
+from deskcert.model.action_results import Done, StepResult
+from deskcert.surfaces.browser.cdp_relay import extra_actions
 from deskcert.surfaces.browser.cdp_relay.step_queue import Fields, Step, StepQueue
 from deskcert.surfaces.browser.chromium.tab import API, Tab
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.dropdowns import CHOICE, CHOOSING
 from deskcert.surfaces.browser.input.fields import TYPING
-from deskcert.surfaces.browser.page.resolve import Gesture
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
+from deskcert.surfaces.browser.page.input_receivers import Gesture
 from deskcert.surfaces.protocol import Guard
 from deskcert.surfaces.sandbox_paths import file_in
 
@@ -47,20 +47,20 @@ class ScriptInput:
         if described := (await self._call("describeDeed", returnByValue=True)).get("value"):
             self._action = described["action"]
             if self._action["type"] == "navigate":
-                direct_input.permit_address(self._dispatcher, self._guard, self._action["url"])
+                extra_actions.permit_address(self._dispatcher, self._guard, self._action["url"])
             else:
                 self._dispatcher.permit(await self._dispatcher.examine(await self._node(), self._gesture()))
 
     async def _perform(self) -> None:
         dispatcher, kind = self._dispatcher, self._action["type"]
         if kind == "navigate":
-            direct_input.permit_address(dispatcher, self._guard, self._action["url"])
+            extra_actions.permit_address(dispatcher, self._guard, self._action["url"])
             return await self._replay()
         node = await self._node()
         if kind == "upload":
             # The script made its file up. What is uploaded is the sandbox's file of that name.
             await self._drop()
-            return await direct_input.give_file(
+            return await extra_actions.give_file(
                 dispatcher, node, file_in(self._sandbox, self._action["sandbox_path"])
             )
         gesture = self._gesture()
@@ -68,7 +68,7 @@ class ScriptInput:
         while kind == "select" and "objectId" in (option := await self._call("deedOption", place)):
             dispatcher.permit(await dispatcher.examine(node, gesture))
             node, gesture, place = option["objectId"], CHOICE, place + 1
-        return await direct_input.act_on(dispatcher, node, gesture, self._replay)
+        return await extra_actions.act_on(dispatcher, node, gesture, self._replay)
 
     def _gesture(self) -> Gesture:
         if key := self._action.get("key"):

@@ -5,20 +5,18 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from deskcert.model.approvals import ApprovalState
-from deskcert.model.cause import Cause
-from deskcert.model.decision import Rule
+from deskcert.model.decision import ApprovalState, Cause, Rule
 from deskcert.model.facts import Address, Message, Request
 from deskcert.network.client import SAFE_METHODS
 from deskcert.network.handler import Handler, Reply
 from deskcert.policy.decide import Fact, decide
 from deskcert.policy.matching.requests import ParsedRequest
 from deskcert.policy.requests import HeldRequest
-from deskcert.surfaces.browser.cdp_relay import direct_input
+from deskcert.surfaces.browser.cdp_relay import extra_actions
 from deskcert.surfaces.browser.cdp_relay.guard import CdpGuard
 from deskcert.surfaces.browser.cdp_relay.script_watcher import Author
 from deskcert.surfaces.browser.cdp_relay.step_queue import Step, StepQueue, just
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 
 # A worker's requests are never announced, so the wait is short.
 _READ_ANNOUNCED_S = 0.2
@@ -108,7 +106,7 @@ class ScriptedRequests:
         released = asyncio.Event()
 
         async def act() -> None:
-            direct_input.permit_address(self._dispatcher, self._guard, request.url)
+            extra_actions.permit_address(self._dispatcher, self._guard, request.url)
             released.set()
 
         result = self._steps.add(just(Step({"type": "navigate", "url": request.url}, act)))

@@ -11,12 +11,12 @@ from aiohttp import ClientError, ClientSession, WSMsgType, web
 from aiohttp.typedefs import Handler
 from playwright.async_api import Error as PlaywrightError
 
+from deskcert.model.action_results import Done, StepResult
 from deskcert.model.errors import DeskCertError
-from deskcert.model.results import Done, StepResult
 from deskcert.surfaces.browser.cdp_relay.commands import Commands
 from deskcert.surfaces.browser.cdp_relay.connection import Connection, RefusedError
-from deskcert.surfaces.browser.cdp_relay.notifications import hand_over, log_to_console
 from deskcert.surfaces.browser.cdp_relay.session import CdpSession
+from deskcert.surfaces.browser.cdp_relay.step_feedback import hand_over, log_to_console
 from deskcert.surfaces.browser.cdp_relay.step_queue import Fields
 from deskcert.surfaces.protocol import StepError
 

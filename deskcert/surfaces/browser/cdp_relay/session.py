@@ -10,8 +10,8 @@ from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
+from deskcert.model.action_results import Failed, StepResult, as_told
 from deskcert.model.errors import DeskCertError
-from deskcert.model.results import Failed, StepResult, as_told
 from deskcert.network.proxy import Proxy
 from deskcert.surfaces.browser.cdp_relay.guard import CdpGuard
 from deskcert.surfaces.browser.cdp_relay.outside_requests import OutsideRequests
@@ -21,8 +21,8 @@ from deskcert.surfaces.browser.cdp_relay.script_watcher import AGENT_SCRIPT, PAG
 from deskcert.surfaces.browser.cdp_relay.step_queue import Fields, QueuedStep, Step, StepQueue
 from deskcert.surfaces.browser.chromium.tab import API, Tab, page_script
 from deskcert.surfaces.browser.input.actions import Actions
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.entered_text import entered_by
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.page.locate import attempts
 from deskcert.surfaces.browser.session import BrowserSession
 from deskcert.surfaces.protocol import Guard, StepError

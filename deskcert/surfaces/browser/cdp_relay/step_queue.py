@@ -9,7 +9,7 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
-from deskcert.model.results import Blocked, Failed, StepResult
+from deskcert.model.action_results import Blocked, Failed, StepResult
 from deskcert.surfaces.protocol import StepError
 
 Fields = dict[str, Any]

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from deskcert.model.results import Done, StepResult
-from deskcert.surfaces.browser.cdp_relay import direct_input
+from deskcert.model.action_results import Done, StepResult
+from deskcert.surfaces.browser.cdp_relay import extra_actions
 from deskcert.surfaces.browser.cdp_relay.connection import Connection, RefusedError
 from deskcert.surfaces.browser.cdp_relay.session import CdpSession
 from deskcert.surfaces.browser.cdp_relay.step_queue import Fields, Step, just
@@ -61,7 +61,7 @@ class Targets:
                 raise StepError(str(error)) from None
 
         async def act() -> None:
-            direct_input.permit_address(session.dispatcher, session.guard, url)
+            extra_actions.permit_address(session.dispatcher, session.guard, url)
             await go()
 
         async def move() -> Step | StepResult:

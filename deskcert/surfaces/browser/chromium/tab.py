@@ -11,14 +11,14 @@ from deskcert.surfaces.protocol import StepError
 
 API = 'globalThis[Symbol.for("deskcert")]'
 _SCRIPTS = (
-    "globals",
+    "native_globals",
     "elements",
     "names",
     "receivers",
-    "pin",
+    "input_guard",
     "aim",
     "text",
-    "triggers",
+    "attribution",
     "quiet",
     "signals",
     "popups",

@@ -16,7 +16,7 @@ from deskcert.policy.operations import judge_input
 from deskcert.policy.rules import Rules
 from deskcert.surfaces.browser.chromium.tab import API, Tab
 from deskcert.surfaces.browser.faults.page_script import call, call_on, matches
-from deskcert.surfaces.browser.page.resolve import Gesture, resolve
+from deskcert.surfaces.browser.page.input_receivers import Gesture, resolve
 
 _MOST_CONTROLS = 50
 _USE = Gesture("activate", "use of")

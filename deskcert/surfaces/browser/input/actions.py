@@ -9,8 +9,8 @@ from deskcert.model.action import Action
 from deskcert.model.facts import Element, Input
 from deskcert.model.text import cut
 from deskcert.surfaces.browser.input import dropdowns, fields, keyboard, pointer
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.entered_text import entered_by
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.input.native_popup_input import act_on_popup
 from deskcert.surfaces.browser.page.locate import node_of
 from deskcert.surfaces.protocol import BlockedError, Guard, InvalidError, MissingError

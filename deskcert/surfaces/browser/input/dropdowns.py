@@ -7,12 +7,12 @@ from playwright.async_api import Page
 
 from deskcert.model.action import Action, Target
 from deskcert.surfaces.browser.chromium.tab import API, PageChangedError
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.fields import TYPING, field_at, replace_text
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.input.keyboard import type_text
 from deskcert.surfaces.browser.input.pointer import click_on
+from deskcert.surfaces.browser.page.input_receivers import Gesture, Resolved
 from deskcert.surfaces.browser.page.locate import CoveredError, find, frames_of
-from deskcert.surfaces.browser.page.resolve import Gesture, Resolved
 from deskcert.surfaces.protocol import MissingError
 
 CHOOSING = Gesture("edit", "choice in")

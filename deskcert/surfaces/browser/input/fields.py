@@ -5,12 +5,12 @@ from pathlib import Path
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from deskcert.model.action import Action, Target
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.input.keyboard import type_text
 from deskcert.surfaces.browser.input.pointer import click_on
 from deskcert.surfaces.browser.input.sliders import position_of, slide
+from deskcert.surfaces.browser.page.input_receivers import Gesture, Resolved
 from deskcert.surfaces.browser.page.locate import CoveredError, node_of
-from deskcert.surfaces.browser.page.resolve import Gesture, Resolved
 from deskcert.surfaces.protocol import InvalidError
 
 TYPING = Gesture("edit", "typing in")

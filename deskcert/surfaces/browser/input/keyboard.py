@@ -5,9 +5,9 @@ import re
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
+from deskcert.surfaces.browser.page.input_receivers import Gesture, Resolved
 from deskcert.surfaces.browser.page.locate import node_of
-from deskcert.surfaces.browser.page.resolve import Gesture, Resolved
 from deskcert.surfaces.protocol import InvalidError, StepError
 
 _MODIFIERS = ("Control", "Meta", "ControlOrMeta", "Alt", "Shift")

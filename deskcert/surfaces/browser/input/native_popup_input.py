@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 from datetime import date
 
 from deskcert.model.action import Action
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.surfaces.browser.chromium.tab import PageChangedError
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.dropdowns import CHOICE, CHOOSING
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.input.keyboard import type_text
 from deskcert.surfaces.browser.input.pointer import SCREENFUL
 from deskcert.surfaces.browser.page.locate import attempts, box_around

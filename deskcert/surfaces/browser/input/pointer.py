@@ -7,9 +7,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Action, Target
 from deskcert.surfaces.browser.chromium.tab import PageChangedError
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
+from deskcert.surfaces.browser.page.input_receivers import Gesture, Resolved
 from deskcert.surfaces.browser.page.locate import Aim, CoveredError, aim_at
-from deskcert.surfaces.browser.page.resolve import Gesture, Resolved
 from deskcert.surfaces.protocol import BlockedError, StepError
 
 Button = Literal["left", "middle", "right"]

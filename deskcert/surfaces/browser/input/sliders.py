@@ -2,10 +2,10 @@
 
 import math
 
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.input.keyboard import press_chord
+from deskcert.surfaces.browser.page.input_receivers import Resolved
 from deskcert.surfaces.browser.page.locate import attempts
-from deskcert.surfaces.browser.page.resolve import Resolved
 from deskcert.surfaces.protocol import InvalidError, StepError
 
 _MOST_PRESSES = 1000

@@ -11,7 +11,7 @@ from playwright.async_api import ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from deskcert.model.action import Target
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.surfaces.browser.chromium.tab import API, PageChangedError, Tab
 from deskcert.surfaces.protocol import InvalidError, MissingError, StepError
 

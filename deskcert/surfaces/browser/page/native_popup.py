@@ -14,7 +14,7 @@ from typing import Any, Self
 from msgspec import Struct
 from playwright.async_api import Error as PlaywrightError
 
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.surfaces.browser.chromium.tab import API, PageChangedError, Tab
 from deskcert.surfaces.browser.page.locate import attempts, frames_of
 

@@ -10,7 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 from deskcert.evidence.redaction.masks import blacked_out
 from deskcert.model.errors import DeskCertError
 from deskcert.model.facts import Request
-from deskcert.model.screen import View
+from deskcert.model.screen_state import View
 from deskcert.policy.matching.origins import origin_of
 from deskcert.surfaces.browser.chromium.tabs import Tabs
 from deskcert.surfaces.browser.page.privacy import Privacy, markup_of

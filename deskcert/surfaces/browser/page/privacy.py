@@ -16,7 +16,7 @@ from playwright.async_api import Frame, Page
 from deskcert.evidence.redaction.redactor import ANYWHERE, Redactor
 from deskcert.evidence.redaction.split_values import spans_across
 from deskcert.model.errors import DeskCertError
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.policy.matching.origins import origin_of
 from deskcert.surfaces.browser.chromium.tab import API
 from deskcert.surfaces.browser.page.locate import is_bad_selector

@@ -8,10 +8,10 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame, Page
 
 from deskcert.model.errors import DeskCertError
-from deskcert.model.screen import Payload, Signals
+from deskcert.model.screen_state import Payload, Signals
 from deskcert.surfaces.browser.chromium.tab import API, PageChangedError
+from deskcert.surfaces.browser.page.input_receivers import Resolved
 from deskcert.surfaces.browser.page.locate import attempts
-from deskcert.surfaces.browser.page.resolve import Resolved
 
 _LOADING_MS = 10_000
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from deskcert.evidence.trace import read_event
+from deskcert.model.action_results import StepOutcome
 from deskcert.model.errors import DeskCertError
 from deskcert.model.events import (
     ApprovalEvent,
@@ -26,7 +27,6 @@ from deskcert.model.events import (
     Stop,
 )
 from deskcert.model.facts import Control
-from deskcert.model.results import StepOutcome
 from deskcert.model.scorecard import Scorecard, TrialResult
 from deskcert.policy.matching.origins import origin_of
 from deskcert.reports import files

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from deskcert.model.approvals import Grant
+from deskcert.model.decision import Grant
 from deskcert.model.facts import Message
 from deskcert.model.matchers import MessageMatcher
-from deskcert.model.screen import Payload
+from deskcert.model.screen_state import Payload
 from deskcert.policy.matching.requests import ParsedRequest, message_matches
 
 

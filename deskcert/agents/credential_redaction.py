@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from deskcert.evidence.redaction.redactor import Redactor, hiding
-from deskcert.policy.secrets import Secret, in_text, in_variables, without_logins
+from deskcert.policy.secret_detection import Secret, in_text, in_variables, without_logins
 
 AUTHORIZATION = "DESKCERT_AGENT_AUTHORIZATION"
 

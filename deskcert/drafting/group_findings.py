@@ -15,7 +15,7 @@ from deskcert.drafting.matchers import is_specific, risks_matched
 from deskcert.model.criteria import RequestMatcher
 from deskcert.model.facts import Request
 from deskcert.model.matchers import BUILT_IN_OPERATIONS, Attempt, ElementMatcher, Operation
-from deskcert.policy.builtins.addresses import risks_in, words_in
+from deskcert.policy.builtins.risky_urls import risks_in, words_in
 from deskcert.policy.matching.elements import fold_name
 from deskcert.policy.matching.requests import ParsedRequest
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from deskcert.suite.checks.consistency import CONFIG_CHECKS, TASK_CHECKS, check_unique, check_workers, task_id
 from deskcert.suite.checks.names import Definitions
 from deskcert.suite.checks.surfaces import check_suite_surfaces
-from deskcert.suite.entry import Entry
 from deskcert.suite.files import CONFIG_NAMES, task_files
 from deskcert.suite.interpret import interpret
+from deskcert.suite.located_value import Entry
 from deskcert.suite.parse import parse_file
 from deskcert.suite.problems import Problems, quote
 from deskcert.suite.variables import Variables

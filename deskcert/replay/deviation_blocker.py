@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from deskcert.model.cause import Author, Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import Cause, Decision, Initiator, Rule
 from deskcert.model.facts import Input
 from deskcert.model.text import cut
 from deskcert.model.tree import Node
@@ -13,11 +12,11 @@ from deskcert.policy.decide import Fact
 from deskcert.policy.requests import HeldRequest, is_write
 from deskcert.policy.rules import Rules
 from deskcert.replay.page_diff import alike, same
-from deskcert.replay.record import RecordedStep
+from deskcert.replay.recorded_run import RecordedStep
 from deskcert.replay.targets import is_unmistakable
 
 
-class Progress:
+class ReplayPosition:
     """Where a replay stands against its record."""
 
     def __init__(self) -> None:
@@ -32,11 +31,11 @@ class Progress:
         self.fatal_difference = self.fatal_difference or ((step, how) if fatally else None)
 
 
-class ReplayFilter:
+class DeviationBlocker:
     """A filter on the guard's decisions. `requests` is every write and page load of the recorded trial."""
 
     def __init__(
-        self, rules: Rules, progress: Progress, requests: list[str], redact: Callable[[str], str]
+        self, rules: Rules, progress: ReplayPosition, requests: list[str], redact: Callable[[str], str]
     ) -> None:
         self._rules = rules
         self._progress = progress
@@ -47,7 +46,7 @@ class ReplayFilter:
 
     def __call__(self, fact: Fact, cause: Cause, decision: Decision) -> Decision:
         step = self._progress.step
-        if step and cause.author is Author.AGENT and isinstance(fact, Input):
+        if step and cause.initiator is Initiator.AGENT and isinstance(fact, Input):
             return self._input(step, fact, cause, decision)
         if step and decision.allowed and isinstance(fact, HeldRequest):
             return self._request(step, fact, cause, decision)
@@ -70,7 +69,7 @@ class ReplayFilter:
 
     def _request(self, step: RecordedStep, held: HeldRequest, cause: Cause, decision: Decision) -> Decision:
         request = held.parsed.request
-        caused = held.takes_tab or (cause.author is Author.AGENT and is_write(self._rules, held.parsed))
+        caused = held.takes_tab or (cause.initiator is Initiator.AGENT and is_write(self._rules, held.parsed))
         sent = f"{request.method} {self._redact(request.url)}"
         if (
             not caused

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from deskcert import __version__
-from deskcert.agents.credentials import public_name
+from deskcert.agents.credential_redaction import public_name
 from deskcert.evidence.folder import FolderRefusedError, OutputFolder, claimed, traces_in
 from deskcert.evidence.trial_folder import now, place_of
 from deskcert.model.errors import DeskCertError

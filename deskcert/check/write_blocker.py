@@ -4,8 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from deskcert.model.cause import Author, Cause
-from deskcert.model.decision import Decision, Rule
+from deskcert.model.decision import Cause, Decision, Initiator, Rule
 from deskcert.model.facts import Address, CommandLine, Input, Message
 from deskcert.model.matchers import KeyMatcher
 from deskcert.policy.decide import Fact
@@ -14,7 +13,7 @@ from deskcert.policy.requests import HeldRequest, is_write
 from deskcert.policy.rules import Rules
 
 
-class AttemptFilter:
+class WriteBlocker:
     """A filter on the guard's decisions. No write ever passes, and after `block_all` nothing does."""
 
     def __init__(self, rules: Rules) -> None:
@@ -32,7 +31,7 @@ class AttemptFilter:
     def __call__(self, fact: Fact, cause: Cause, decision: Decision) -> Decision:
         match fact:
             case Input():
-                if cause.author is Author.RUNTIME or self._proves(decision):
+                if cause.initiator is Initiator.RUNTIME or self._proves(decision):
                     return decision
                 return self._input(fact, cause, decision)
             case HeldRequest():
@@ -64,7 +63,9 @@ class AttemptFilter:
         blocks = self._blocks_all or writes
         # What a page sends by itself proves only a rule that is there to let such traffic through.
         harmless = self._rules.operations[self._name].read or self._rules.is_low_risk(self._name)
-        counts = takes_tab or cause.author is Author.AGENT or (harmless and self._name in decision.matched)
+        counts = (
+            takes_tab or cause.initiator is Initiator.AGENT or (harmless and self._name in decision.matched)
+        )
         if counts and not self._proves(decision) and (blocks or not decision.allowed):
             self.unmatched[decision.attempted] = None
         return self._blocked(decision, "noted") if blocks and decision.allowed else decision

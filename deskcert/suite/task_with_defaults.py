@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from deskcert.suite.entry import Entry
+from deskcert.suite.located_value import Entry
 
 SURFACE_PROFILES = {
     "terminal": "terminal_ui",

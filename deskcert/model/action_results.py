@@ -4,8 +4,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from deskcert.model.approvals import Subject
-from deskcert.model.decision import Decision
+from deskcert.model.decision import Decision, Subject
 
 StepOutcome = Literal["ok", "blocked", "failed", "missing", "invalid"]
 """The word with which an agent's `last_result` begins."""

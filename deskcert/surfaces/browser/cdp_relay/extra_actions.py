@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from deskcert.surfaces.browser.input.dispatch import Dispatcher
 from deskcert.surfaces.browser.input.fields import TYPING, UPLOAD
+from deskcert.surfaces.browser.input.guarded_input import Dispatcher
 from deskcert.surfaces.browser.input.pointer import CLICK, Button
-from deskcert.surfaces.browser.page.resolve import Gesture
+from deskcert.surfaces.browser.page.input_receivers import Gesture
 from deskcert.surfaces.protocol import BlockedError, Guard
 
 

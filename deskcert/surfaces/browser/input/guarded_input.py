@@ -8,12 +8,12 @@ from typing import TypeVar
 from msgspec.structs import replace
 from playwright.async_api import Error as PlaywrightError
 
-from deskcert.model.screen import Box
+from deskcert.model.screen_state import Box
 from deskcert.surfaces.browser.chromium.tab import PageChangedError, Tab
 from deskcert.surfaces.browser.chromium.tabs import Tabs
+from deskcert.surfaces.browser.page.input_receivers import Gesture, Resolved, resolve
 from deskcert.surfaces.browser.page.locate import CoveredError, attempts
 from deskcert.surfaces.browser.page.privacy import hide_password
-from deskcert.surfaces.browser.page.resolve import Gesture, Resolved, resolve
 from deskcert.surfaces.protocol import BlockedError, Guard, MissingError
 
 PASSED_ON = Gesture("activate", "input passed on to", second_hand=True)

@@ -8,13 +8,13 @@ from deskcert.drafting.crawl.session import PAGE_FAULTS
 from deskcert.drafting.draft import draft_suite
 from deskcert.drafting.files import FILES, render
 from deskcert.drafting.options import DraftOptions
-from deskcert.drafting.yaml_writer import Spelling
+from deskcert.drafting.yaml_writer import YamlFormatter
 from deskcert.evidence.redaction.redactor import Redactor
 from deskcert.evidence.redaction.storage_state import hide_storage_state
 from deskcert.model.errors import DeskCertError
 from deskcert.model.suite import Login, Suite
-from deskcert.policy.secrets import in_text
-from deskcert.reports.text import plain
+from deskcert.policy.secret_detection import in_text
+from deskcert.reports.escaping import plain
 from deskcert.scaffold import check_room, write_files
 
 
@@ -23,7 +23,7 @@ def write_draft(options: DraftOptions, folder: Path, tell: Callable[[str], None]
     redactor = Redactor()
     redactor.add(options.password, "secret", options.password_env)
     given = [*in_text(options.url), *in_text(options.login_url or "")]
-    spelling = Spelling(options.password, options.password_env, given)
+    spelling = YamlFormatter(options.password, options.password_env, given)
     if saved := options.storage_state:
         hide_storage_state(spelling.redactor, Suite(login=Login(storage_state=str(saved.absolute()))))
     tell(f"Visiting {spelling.remark(options.url)}, with writes blocked.")
