@@ -10,7 +10,7 @@ from PIL import Image
 
 from deskcert.agents.json_format import observation_json
 from deskcert.agents.vendors.anthropic_model import computer_tool
-from deskcert.agents.vendors.trial_channel import Trial
+from deskcert.agents.vendors.trial_channel import TrialChannel
 from deskcert.model.action import ACTION_TYPES, parse_action
 from deskcert.model.adapter import AgentObservation
 from tests.agents.standins import StandIn
@@ -110,7 +110,7 @@ def png(size):
 
 
 class Runner(io.StringIO):
-    """Both of a Trial's streams. It answers every action with `result`."""
+    """Both of a TrialChannel's streams. It answers every action with `result`."""
 
     def __init__(self, result, size):
         super().__init__()
@@ -145,7 +145,7 @@ def converse(monkeypatch):
                 monkeypatch.setenv(name, value)
             with pytest.raises(SystemExit):
                 importlib.import_module(f"deskcert.agents.vendors.{kind}_model").play(
-                    Trial(runner, runner), "m", 0
+                    TrialChannel(runner, runner), "m", 0
                 )
         assert all(map(parse_action, runner.actions()))
         return runner.actions()[:-1], stand_in.requests["it"][-1]
