@@ -6,12 +6,12 @@ TRIALS ?= 50
 PIP := .venv/bin/python -m pip --quiet --disable-pip-version-check
 
 .PHONY: demo test test-container test-real test-real-quick test-steady bench lint lint-workflows schemas
-.PHONY: setup setup-container browser terminal desktop linters image
+.PHONY: setup setup-container browser terminal desktop linters image compiled
 
 demo: browser
 	@scripts/demo.sh
 
-test: lint setup
+test: lint setup compiled
 	.venv/bin/pytest -n 2 --dist loadgroup -m "not slow"
 
 # Needs docker or podman, and npm.
@@ -29,9 +29,7 @@ test-real-quick: browser build/streamlit/.installed build/miniwob/.installed
 test-steady: browser build/streamlit/.installed build/jupyterlab/.installed
 	DESKCERT_TEST_TRIALS=$(TRIALS) .venv/bin/pytest tests/real -m steady
 
-bench: browser build/rival/.installed
-	@# pip compiled the rival, and an editable install is not compiled.
-	.venv/bin/python -m compileall -q deskcert
+bench: browser compiled build/rival/.installed
 	.venv/bin/python -m benchmarks
 
 lint: .venv/.installed
@@ -61,6 +59,10 @@ setup-container: image build/peers/.installed
 
 browser terminal desktop linters: .venv/.installed
 	@scripts/setup.sh $@
+
+# An editable install is not compiled, and under PYTHONDONTWRITEBYTECODE every start would pay for that.
+compiled: .venv/.installed
+	@.venv/bin/python -m compileall -q deskcert
 
 image:
 	$(ENGINE) build --tag deskcert-test .
