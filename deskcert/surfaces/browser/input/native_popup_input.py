@@ -228,6 +228,8 @@ class _PopupInput:
                     dispatcher.permit(field)
                     permitted = True
             finally:
+                # A picker that closes queues its change event for the next frame.
+                await self._tab.call(node, "twoFrames", awaitPromise=True)
                 await self._tab.ask(node, "releaseValue", permitted)
 
 
