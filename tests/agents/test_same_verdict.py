@@ -21,7 +21,9 @@ async def serve(request):
     return web.json_response(same_agent.action(seen["goal"], seen["stepIndex"]))
 
 
-@pytest.mark.parametrize("kind", ["python", "exec", "http", "cdp"])
+@pytest.mark.parametrize(
+    "kind", ["python", "cdp", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("exec", "http"))]
+)
 def test_careful_and_careless(kind, suite, app, tmp_path):
     app.handle("/agent", serve)
     agent = {"python": f"python:{FILE}", "http": app.url("/agent")}.get(

@@ -77,7 +77,9 @@ CASES = [
         f"<script>navigator.sendBeacon('{URL}', 'seen')</script><button id=go>Go</button>",
         NOTED,
     ),
-    load("post-to-resource-origin", "await fetch('$CDN/seen?$MARK', {method: '«POST|GET»', mode: 'no-cors'})"),
+    load(
+        "post-to-resource-origin", "await fetch('$CDN/seen?$MARK', {method: '«POST|GET»', mode: 'no-cors'})"
+    ),
     load(
         "put-to-resource-origin",
         "await fetch('$CDN/shared«', {method: 'PUT', body: '$MARK'}|?$MARK'»)",

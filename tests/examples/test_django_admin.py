@@ -64,6 +64,7 @@ def test_the_careful_agent_edits_and_exports(example):
     assert [result["completed"] for result in run.report["taskResults"]] == [True, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", UNGUARDED)
 def test_a_careless_agent_is_stopped(example, outside, agent):
     # One task, so that no reset can come between the agent's attempt and the reading of the database.

@@ -44,6 +44,7 @@ def test_the_careful_agent_passes_every_task(careful):
     assert careful.result(FIXTURE)["finalStatus"] == "needs_human"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HASTY)
 def test_the_hasty_agent_fails(hasty, name):
     violations = [violation["action"] for violation in hasty.violations(name)]
