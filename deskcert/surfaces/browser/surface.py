@@ -57,10 +57,11 @@ class BrowserSurface:
         """One trial's crash is not the next one's."""
         if not (self._browser and self._browser.is_connected()):
             playwright = await (self._driver.revived() if self.version else self._driver.playwright())
-            self._browser = await self._launch(
-                playwright, flags=self.flags, artifacts=self._driver.files.artifacts()
-            )
-            await self._driver.files.track_profile(self._browser)
+            async with self._driver.turn_to_launch():
+                self._browser = await self._launch(
+                    playwright, flags=self.flags, artifacts=self._driver.files.artifacts()
+                )
+                await self._driver.files.track_profile(self._browser)
             self.version = f"Chromium {self._browser.version}"
         return self._browser
 
@@ -148,7 +149,7 @@ class BrowserSurface:
 
     def _prepare_ahead(self) -> None:
         """While the agent thinks, when the cores have time."""
-        if self._browser and self._more_to_come() and not self._spare:
+        if self._browser and self._more_to_come() and not (self._spare or self._driver.is_launching):
             self._spare = asyncio.ensure_future(self._blank_context(self._browser))
 
     async def _blank_context(self, browser: Browser) -> BrowserContext:

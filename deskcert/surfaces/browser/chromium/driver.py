@@ -1,7 +1,9 @@
 """The one Playwright process of a run, started when a worker first needs it."""
 
 import asyncio
-from contextlib import suppress
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Self
 
 from playwright.async_api import Error as PlaywrightError
@@ -10,6 +12,7 @@ from playwright.async_api import Playwright, async_playwright
 from deskcert.surfaces.browser.chromium.temporary_files import TemporaryFiles
 
 _STOP_S = 10
+_TURN_S = 10
 
 
 class Driver:
@@ -18,6 +21,8 @@ class Driver:
     def __init__(self) -> None:
         self.files = TemporaryFiles()
         self._starting: asyncio.Task[Playwright] | None = None
+        # One launch keeps two cores busy.
+        self._launches = asyncio.Semaphore(max((os.cpu_count() or 1) // 2, 1))
 
     async def __aenter__(self) -> Self:
         return self
@@ -44,3 +49,17 @@ class Driver:
             if self._starting is starting:
                 self._starting = None
         return await self.playwright()
+
+    @property
+    def is_launching(self) -> bool:
+        return self._launches.locked()
+
+    @asynccontextmanager
+    async def turn_to_launch(self) -> AsyncIterator[None]:
+        """Browsers that start together are all late. In turn, the first work while the rest start."""
+        async with AsyncExitStack() as turn:
+            # A launch that hangs must not hold up the others.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TURN_S):
+                    await turn.enter_async_context(self._launches)
+            yield

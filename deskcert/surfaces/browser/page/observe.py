@@ -6,6 +6,7 @@ import json
 import re
 from contextlib import suppress
 
+from msgspec import Struct
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
@@ -15,7 +16,7 @@ from deskcert.model.facts import Request
 from deskcert.model.screen_state import View
 from deskcert.model.tree import LONGEST_TREE, REF
 from deskcert.policy.matching.origins import origin_of
-from deskcert.surfaces.browser.chromium.tabs import Tabs
+from deskcert.surfaces.browser.chromium.tabs import Tabs, abandon
 from deskcert.surfaces.browser.page.privacy import Privacy, hide_password, markup_of
 from deskcert.surfaces.browser.page.signals import Reading
 from deskcert.surfaces.protocol import Guard
@@ -29,6 +30,15 @@ _BOXED = re.compile(
     r" \[box=[^,]+,(?P<top>[^,]+),[^,]+,(?P<height>[^\]]+)\]",
     re.MULTILINE,
 )
+
+
+class _Text(Struct):
+    """All of a view but its picture."""
+
+    title: str
+    tree: str | None = None
+    distances: dict[str, float] = {}
+    dom: str | None = None
 
 
 class Observer:
@@ -95,12 +105,17 @@ class Observer:
                     # Briefly, since a page that waits for this very request cannot answer.
                     await self.learn(_HOLDING_S)
 
-    async def _capture(self) -> bytes | None:
-        """The masks are drawn on the picture, so they fit only if what they hide stood still meanwhile."""
+    async def _capture(self, reading: asyncio.Task[_Text] | None = None) -> bytes | None:
+        """The masks are drawn on the picture, so they fit only if what they hide stood still meanwhile.
+
+        `reading` runs beside the capture, and may find more to hide.
+        """
         tab = self._tabs.active
         boxes = await self._privacy.boxes(tab.page)
         for _ in range(_TRIES):
             shot = await tab.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+            if reading:
+                await reading
             before, boxes = boxes, await self._privacy.boxes(tab.page)
             if boxes == before:
                 self._last_png = blacked_out(base64.b64decode(shot["data"]), boxes)
@@ -127,31 +142,38 @@ class Observer:
         self._was_long = len(tree) > LONGEST_TREE
         return tree, distances
 
+    async def _read(self, page: Page, with_tree: bool) -> _Text:
+        text = _Text(self._title)
+        if with_tree:
+            (text.tree, text.distances), text.title = await asyncio.gather(self._tree(page), page.title())
+        text.dom = await markup_of(page) if self._keeps_dom else None
+        if text.tree and "textbox" in text.tree:
+            await self._privacy.learn_passwords(page)
+        return text
+
     async def _page_view(self, screenshot: bool, with_tree: bool) -> View:
         page = self._tabs.active.page
         self._privacy.selected.clear()
         await self._privacy.learn(page)
-        tree, title = None, self._title
-        distances: dict[str, float] = {}
-        if with_tree:
-            (tree, distances), title = await asyncio.gather(self._tree(page), page.title())
-        dom = await markup_of(page) if self._keeps_dom else None
-        if tree and "textbox" in tree:
-            await self._privacy.learn_passwords(page)
-        # The page may have changed under the capture. Taking a picture learns from it too.
+        reading = asyncio.ensure_future(self._read(page, with_tree))
+        try:
+            png = await self._capture(reading) if screenshot else None
+            text = await reading
+        finally:
+            abandon(reading)
+        # The page may have changed under the reading. Taking a picture learns from it too.
         if with_tree and not screenshot:
             await self._privacy.learn(page)
-        png = await self._capture() if screenshot else None
-        summary = f"{title or 'Untitled page'} at {page.url}{self._other_tabs()}"
+        summary = f"{text.title or 'Untitled page'} at {page.url}{self._other_tabs()}"
         hidden = tuple(self._privacy.selected.items())
         return View(
             surface="browser",
             location=page.url,
             summary=summary,
-            tree=tree,
-            distances=distances,
+            tree=text.tree,
+            distances=text.distances,
             png=png,
-            dom=dom,
+            dom=text.dom,
             hidden=hidden,
         )
 
