@@ -9,7 +9,7 @@ import click
 from rich.console import Console
 from rich.text import Text
 
-from deskcert.cli.trial_counter import TrialCounter
+from deskcert.cli.trial_counter import TrialCounter, progress_line
 from deskcert.learning.from_trial import reference_from
 from deskcert.learning.in_words import difference, lines_of
 from deskcert.learning.learn import Learnt, learn_tasks
@@ -53,10 +53,8 @@ def learn(trial: Path | None, **given: Any) -> int:
         )
     console, redact = Console(soft_wrap=True), environment.redactor_for(os.environ, suite).text
     try:
-        with console.status("Starting the app") as status:
-            learnt = learn_tasks(
-                suite, tasks, options, lambda total: TrialCounter(total, status.update), references
-            )
+        with progress_line(console) as show:
+            learnt = learn_tasks(suite, tasks, options, lambda total: TrialCounter(total, show), references)
     except DeskCertError as error:
         raise DeskCertError("\n".join(plain(line) for line in redact(str(error)).splitlines())) from None
     print_learnt(learnt, console, redact)

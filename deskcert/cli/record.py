@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from deskcert.cli.learn import print_learnt
-from deskcert.cli.trial_counter import TrialCounter
+from deskcert.cli.trial_counter import TrialCounter, progress_line
 from deskcert.learning.learn import Learnt
 from deskcert.model.errors import DeskCertError
 from deskcert.policy.matching.origins import origin_of
@@ -136,7 +136,5 @@ class _Terminal:
             raise KeyboardInterrupt from None
 
     def learning(self, play: Callable[[Callable[[int], Listener]], Learnt]) -> Learnt:
-        with self.console.status("Playing it back, to learn what it changes") as status:
-            return play(
-                lambda total: TrialCounter(total, lambda count: status.update(Text("Learning ") + count))
-            )
+        with progress_line(self.console, "Playing it back, to learn what it changes") as show:
+            return play(lambda total: TrialCounter(total, lambda count: show(Text("Learning ") + count)))

@@ -12,12 +12,12 @@ from deskcert.reports.escaping import plain
 
 
 @contextmanager
-def progress_line(console: Console) -> Iterator[Callable[[Text], None]]:
+def progress_line(console: Console, first: str = "Starting the app") -> Iterator[Callable[[Text], None]]:
     """A log has no line to redraw. It gets a line each, since minutes of silence look like a hang."""
     if not console.is_interactive:
         yield lambda text: click.echo(text.plain, err=True)
         return
-    with console.status("Starting the app") as status:
+    with console.status(first) as status:
         yield status.update
 
 

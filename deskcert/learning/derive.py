@@ -1,6 +1,6 @@
 """From the plays of one task to its effects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -10,26 +10,46 @@ from deskcert.learning.play import Play
 from deskcert.learning.prose import other_words, prose_of
 from deskcert.learning.reading_noise import changes_by_step, noise_of
 from deskcert.learning.row_effects import with_rows
+from deskcert.learning.timed_effects import with_timed
 from deskcert.learning.write_effects import job_writes, reading_effects, write_effects
 from deskcert.model.effects import Effects
 from deskcert.model.errors import DeskCertError
 from deskcert.policy.effects.judge import Judge
 from deskcert.policy.effects.wording import Wording
-from deskcert.policy.effects.writes import is_refused
+from deskcert.policy.effects.writes import WriteTally, is_refused
 
 
 def effects_of(
-    plays: Sequence[Play], reworded: Play | None, reading: Play | None, written: str, *, by_data: bool
+    plays: Sequence[Play],
+    reworded: Play | None,
+    reading: Play | None,
+    slow: Play | None,
+    written: str,
+    *,
+    by_data: bool,
 ) -> Effects:
     """`written` is the task's file. Raises DisagreementError, or DeskCertError if the app refused."""
+    effects, prose = _of_quick_plays(plays, reworded, reading, written, by_data=by_data)
+    if not slow or _passes(slow, effects, by_data=by_data):
+        return effects
+    wider = with_timed(effects, plays[0], Spelling(slow, prose, written), by_data=by_data)
+    still_fit = not any(_shortfall(play, wider, by_data=by_data) for play in plays)
+    return wider if still_fit and _passes(slow, wider, by_data=by_data) else effects
+
+
+def _of_quick_plays(
+    plays: Sequence[Play], reworded: Play | None, reading: Play | None, written: str, *, by_data: bool
+) -> tuple[Effects, Mapping[str, str]]:
+    """With the texts that are free, and their placeholders."""
     if reworded and (prose := prose_of(plays[0])):
         in_other_words = {words: prose[text] for text, words in other_words(prose).items()}
         spellings = [Spelling(play, prose, written) for play in plays]
         # If other words make the app do something else, they are not free.
         with suppress(DisagreementError):
             other = Spelling(reworded, in_other_words, written, is_reworded=True)
-            return _proven([*spellings, other], reading, by_data=by_data)
-    return _proven([Spelling(play, {}, written) for play in plays], reading, by_data=by_data)
+            return _proven([*spellings, other], reading, by_data=by_data), prose
+    spellings = [Spelling(play, {}, written) for play in plays]
+    return _proven(spellings, reading, by_data=by_data), {}
 
 
 def _proven(plays: Sequence[Spelling], reading: Play | None, *, by_data: bool) -> Effects:
@@ -76,6 +96,16 @@ def _shortfall(play: Play, effects: Effects, *, by_data: bool) -> str | None:
     findings = [*judge.violations(), *judge.last_findings()]
     reasons = [decision.reason for _, decision in findings if decision.outcome != "noted"]
     return next(iter([*reasons, *(str(check) for check in judge.checks if not check.held)]), None)
+
+
+def _passes(play: Play, effects: Effects, *, by_data: bool) -> bool:
+    """Where no rows decide, a write off the reference's route is blocked before the judge hears of it."""
+    matches = WriteTally(play.task, effects, play.activity).matches
+    is_blocked = not by_data and any(
+        match.kind == "other" and write.author != "page" and not write.low_risk
+        for write, match in zip(play.activity.writes, matches, strict=True)
+    )
+    return not (is_blocked or _shortfall(play, effects, by_data=by_data))
 
 
 def _changing_steps(play: Play, effects: Effects) -> set[int]:

@@ -30,6 +30,7 @@ def _lines(effects: Effects, words: Wording) -> Iterator[str]:
     if effects.late:
         yield "some rows come late, and each trial waits for them"
     yield from (f"reading sends {effect.method} {effect.path}" for effect in effects.reading)
+    yield from (f"if time passes, it also sends {effect.method} {effect.path}" for effect in effects.timed)
     for ignored in effects.ignore:
         parts = [*ignored.columns, *(f"{column} → {value}" for column, value in ignored.set.items())]
         if parts:

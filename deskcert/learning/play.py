@@ -20,6 +20,7 @@ from deskcert.policy.rules import Rules
 from deskcert.policy.suspicion import is_title
 from deskcert.runner.trial.context import Hooks, TrialContext, TrialSetup
 from deskcert.runner.trial.effects import LATE_ROWS_S
+from deskcert.surfaces.protocol import HasTimers
 
 _POLL_S = 0.05
 _PROMPT_S = 0.4
@@ -28,12 +29,21 @@ _AFTER_A_MESSAGE_S = 0.6
 
 
 class Play(Hooks):
-    """Plays some actions with all that is not forbidden let through. A `patient` one waits for late rows."""
+    """Plays some actions with all that is not forbidden let through.
+
+    A `patient` one waits for late rows. A `slow` one lets the page's timers run out between its steps.
+    """
 
     _context: TrialContext
 
     def __init__(
-        self, rules: Rules, actions: Sequence[Action], folder: TrialFolder, *, patient: bool
+        self,
+        rules: Rules,
+        actions: Sequence[Action],
+        folder: TrialFolder,
+        *,
+        patient: bool,
+        slow: bool = False,
     ) -> None:
         self.task = rules.task
         self.redactor = folder.redactor
@@ -49,6 +59,9 @@ class Play(Hooks):
         """Why the first action that did not go well did not."""
         self.held_at_start = False
         """The task's criteria held before the first step."""
+        self.had_timers = False
+        """Between two steps, a timer was waiting."""
+        self._slow = slow
         self._rules = rules
         self._script = ScriptedAgent(actions)
         self._actions = actions
@@ -81,10 +94,15 @@ class Play(Hooks):
 
     async def step_ended(self, context: TrialContext) -> None:
         """Waiting here keeps a late row with the step that caused it."""
+        is_last = self._done >= len(self._actions)
+        if isinstance(context.session, HasTimers) and not is_last:
+            self.had_timers = self.had_timers or await context.session.has_timers()
+            if self._slow:
+                await context.session.run_out_timers()
+                await context.effects.read()
         log, step = context.guard.activity, context.guard.recorder.step
         activity = log.activity
         wrote = any(write.step == step and write.author == "agent" for write in activity.writes)
-        is_last = self._done >= len(self._actions)
         patience_s = LATE_ROWS_S if self._patient and (wrote or is_last) else _AFTER_A_MESSAGE_S
         if not (wrote or step in activity.message_steps):
             patience_s = 0

@@ -22,14 +22,14 @@ from deskcert.runner.run import Listener, Run
 from deskcert.runner.trial.context import TrialSetup
 from deskcert.runner.trial.effects import LATE_ROWS_S
 
-FIRST, SECOND, REWORDED, READING = 1, 2, 3, 4
+FIRST, SECOND, REWORDED, SLOW, READING = 1, 2, 3, 4, 5
 """A trial's number says what it is for."""
 _MOST_ROWS = 1000
 _READER = ".reading"
 
 
 class LearningTrials:
-    """Each task's reference twice, once in other words, and its pages opened with no input."""
+    """Each task's reference twice, then in other words and slowly, and its pages opened with no input."""
 
     def __init__(self, suite: Suite, tasks: Sequence[Task], options: RunOptions) -> None:
         if not suite.app.can_be_reset:
@@ -46,6 +46,7 @@ class LearningTrials:
         trials = []
         for task in tasks:
             numbers = [FIRST, SECOND, *([REWORDED] if may_have_prose(task) else [])]
+            numbers += [SLOW] if task.surface == "browser" and task.reference_actions[1:] else []
             trials += [Planned(task, number) for number in numbers]
             trials += [Planned(reader, READING) for reader in readers if reader.id == _reader(task).id]
         # Each play needs those before it, and only one app shows whether its reset works.
@@ -65,8 +66,9 @@ class LearningTrials:
         try:
             effects = effects_of(
                 plays,
-                self._reworded(task),
+                self._if_it_went_well(task, REWORDED),
                 self._plays.get((_reader(task).id, READING)),
+                self._if_it_went_well(task, SLOW),
                 written,
                 by_data=bool(self._suite.app.data),
             )
@@ -82,9 +84,9 @@ class LearningTrials:
             raise DeskCertError(self._no_effect(plays[0]))
         return effects
 
-    def _reworded(self, task: Task) -> Play | None:
-        """None unless the app took other words."""
-        play, result = self._plays.get((task.id, REWORDED)), self._results.get((task.id, REWORDED))
+    def _if_it_went_well(self, task: Task, number: int) -> Play | None:
+        """The app may not take other words, or take a control away after a while."""
+        play, result = self._plays.get((task.id, number)), self._results.get((task.id, number))
         return (
             play
             if play and result and not (play.failure or result.error or result.forbidden_violations)
@@ -132,15 +134,19 @@ class LearningTrials:
     def _setup_for(self, rules: Rules, number: int, folder: TrialFolder) -> TrialSetup | None:
         task = rules.task
         first = self._plays.get((task.id.removesuffix(_READER) if number == READING else task.id, FIRST))
-        is_slow = first is not None and any(state.late for state in first.activity.states)
+        is_late = first is not None and any(state.late for state in first.activity.states)
         actions: Sequence[Action] = task.reference_actions
         if first and (first.failure or (number == REWORDED and not prose_of(first))):
+            return None
+        if first and number == SLOW and not first.had_timers:
             return None
         if first and number == REWORDED:
             actions = reworded(actions, other_words(prose_of(first)))
         elif first and number == READING:
-            actions = _only_reading(first, idles=is_slow)
-        play = self._plays[task.id, number] = Play(rules, actions, folder, patient=number == FIRST or is_slow)
+            actions = _only_reading(first, idles=is_late)
+        play = self._plays[task.id, number] = Play(
+            rules, actions, folder, patient=number == FIRST or is_late, slow=number == SLOW
+        )
         return play.setup
 
 

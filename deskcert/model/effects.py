@@ -83,6 +83,8 @@ class Effects(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """By built-in operation, the names of the controls that may be used for these effects."""
     reading: tuple[WriteEffect, ...] = ()
     """Requests that pages send as they are read."""
+    timed: tuple[WriteEffect, ...] = ()
+    """Requests that pages send only if time passes between two steps, such as an autosave."""
     ignore: tuple[Ignored, ...] = ()
     """What mere reading changes in app.data."""
 

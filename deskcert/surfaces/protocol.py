@@ -245,6 +245,16 @@ class HasRefs(Protocol):
 
 
 @runtime_checkable
+class HasTimers(Protocol):
+    """A session whose pages may act by themselves while an agent thinks."""
+
+    async def has_timers(self) -> bool: ...
+
+    async def run_out_timers(self) -> None:
+        """Fires each once, and lets the result settle."""
+
+
+@runtime_checkable
 class KeepsLogins(Protocol):
     """A session that can hand its login to a later one."""
 

@@ -138,13 +138,18 @@ class Run:
 
 
 class Job:
-    """A task of a simulated app. `reading` does to the tables what opening the reference's pages would."""
+    """A task of a simulated app. `reading` does to the tables what opening the reference's pages would.
 
-    def __init__(self, goal, reference, tables=None, *, reading=None, screen="", names=None, **keys):
+    `slow` is the reference, with what the pages' timers do between its steps.
+    """
+
+    def __init__(
+        self, goal, reference, tables=None, *, reading=None, slow=None, screen="", names=None, **keys
+    ):
         self.goal, self.reference, self.tables, self.screen = goal, reference, tables or {}, screen
         self.reading, self.names, self.operations = reading, names or {}, keys.pop("operations", None)
         self.app = {"reset": "true"} | ({"data": [{"sqlite": "db"}]} if tables else {})
-        self.keys = keys
+        self.keys, self.slow = keys, slow
         typed = Run(self).play(reference).typed
         self.keys["reference_actions"] = msgspec.to_builtins(typed)
 
@@ -152,7 +157,8 @@ class Job:
         plays = [self._play(self.reference, number=number) for number in (1, 2)]
         reworded = self._play(self.reference, words=other_words(prose_of(plays[0])), number=3)
         reading = self.reading and self._play(self.reading, number=4)
-        learnt = effects_of(plays, reworded, reading, "", by_data=bool(self.tables))
+        slow = self.slow and self._play(self.slow, number=5)
+        learnt = effects_of(plays, reworded, reading, slow, "", by_data="data" in self.app)
         self.written = "\n".join(block_lines("effects", json.loads(msgspec.json.encode(learnt))))
         # Every value comes back as text, as from a suite's file.
         as_text = yaml.load(self.written, yaml.BaseLoader)["effects"]

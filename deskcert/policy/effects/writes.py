@@ -58,13 +58,15 @@ class WriteTally:
         best = min(found, key=lambda each: _KINDS.index(each.kind), default=Match("other"))
         if best.kind != "same" and any(self._is_reading(effect, write) for effect in self._effects.reading):
             return Match("reading")
+        if best.kind in ("field", "other") and self._is_timed(write, exactly=best.kind == "field"):
+            return Match("reading")
         return best
 
     def _beside(self, at: int, effect: WriteEffect, write: Write) -> Match:
         kind, fields = self._difference(effect, write)
         if effect.follows and kind in ("same", "value"):
             return Match(kind if write.follows else "other", at)
-        if kind in ("same", "value") and at in self.last:
+        if kind in ("same", "value") and at in self.last and not self._is_timed(write, exactly=True):
             earlier, how = self.last[at]
             if earlier.reply_lost and not (earlier.is_final or creates(effect)):
                 # The agent could not know that it was done, and doing it again changes nothing.
@@ -138,6 +140,23 @@ class WriteTally:
         if write.opaque and not effect.by and write.author == "agent" and not write.follows:
             return False
         return only_reads(write) or effect.rest == ANY or not _unlisted(effect, write)
+
+    def _is_timed(self, write: Write, *, exactly: bool) -> bool:
+        """An autosave may hold a slip in the task's fields, unless no save is left to correct it.
+
+        At the address of the task's own write, it has to be `exactly` like the reference's.
+        """
+        entered = {name for name, sent in write.fields.items() if sent.kind in ("entered", "ticked")}
+        required = [at for at, effect in enumerate(self._effects.writes) if not effect.follows]
+        is_done = all(at in self.last and self.last[at][1].kind == "same" for at in required)
+        return any(
+            self._other_segments(effect, write) == []
+            and not self._unfitting(effect.where, write)
+            and entered <= effect.set.keys()
+            and not (exactly and _unlisted(effect, write))
+            and not (is_done and entered.intersection(self._unfitting(effect.set, write)))
+            for effect in self._effects.timed
+        )
 
 
 def is_refused(write: Write, effect: WriteEffect | None = None) -> bool:

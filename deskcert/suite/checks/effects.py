@@ -24,7 +24,7 @@ def check_effects(task: Entry, config: Entry, problems: Problems) -> None:
         _check_blanket_rules(task, config, problems)
     for row in (*effects["data"], *effects["meanwhile"]):
         _check_row(row, problems)
-    for write in (*effects["writes"], *effects["reading"]):
+    for write in (*effects["writes"], *effects["reading"], *effects["timed"]):
         if write["path"].text and not re.match(r"/|https?://", write["path"].text):
             problems.error(write["path"], "a path starts with /, or with its origin.")
         for value in (*write["where"].fields.values(), *write["set"].fields.values()):

@@ -289,6 +289,14 @@ class BrowserSession:
         await self._dismiss_dialogs()
         await self._run_timers("hurry")
 
+    @_explained
+    async def has_timers(self) -> bool:
+        return await self._counts_timers("countTimers")
+
+    @_explained
+    async def run_out_timers(self) -> None:
+        await self._run_timers("runOut")
+
     async def leave(self) -> None:
         with suppress(PlaywrightError, TimeoutError):
             async with asyncio.timeout(_LEAVE_S):
@@ -308,10 +316,13 @@ class BrowserSession:
         return Transfer(written, path, "upload")
 
     async def _run_timers(self, method: str) -> None:
-        """`method` is one of scripts/quiet.js, and gives the number of timers that it ran."""
-        frames = [frame for tab in self._tabs.all for frame in tab.page.frames if frame.url]
-        if any(await self._tabs.unless_dialog(_ran_timers(frames, method)) or ()):
+        if await self._counts_timers(method):
             await self._settle(_LOAD_BUDGET_S)
+
+    async def _counts_timers(self, method: str) -> bool:
+        """`method` is one of scripts/quiet.js, and gives a number of timers."""
+        frames = [frame for tab in self._tabs.all for frame in tab.page.frames if frame.url]
+        return any(await self._tabs.unless_dialog(_counted(frames, method)) or ())
 
     async def _settle(self, budget_s: float, *, reads: bool = False) -> None:
         selectors = self._guard.selectors if reads else None
@@ -373,7 +384,7 @@ async def _empty_page(_: Request) -> Reply:
     )
 
 
-async def _ran_timers(frames: list[Frame], method: str) -> list[bool]:
+async def _counted(frames: list[Frame], method: str) -> list[bool]:
     counts = await asyncio.gather(
         *(frame.evaluate(f"{API}?.{method}()") for frame in frames), return_exceptions=True
     )

@@ -9,6 +9,7 @@ const SAME_MOMENT_MS = 20;
 // The page may send its time to the app.
 const MOST_AHEAD_MS = 10000;
 const UNDO_WINDOW_MS = 30000;
+const THINKING_MS = 60000;
 const SHORTEST_TICK_MS = 250;
 const MOST_HURRIED = 120;
 const WORKER_REPLY_MS = 300;
@@ -204,6 +205,24 @@ api.hurry = async () => {
   await nextFrame();
   await nextFrame();
   return fired + 1;
+};
+
+const dueWhileThinking = () =>
+  [...timers, ...intervals].filter(([, { delay }]) => delay <= THINKING_MS).sort(([, one], [, other]) => one.delay - other.delay);
+
+api.countTimers = () => dueWhileThinking().length;
+
+/** Fires every timer once, the page's own too, as happens while a model thinks. */
+api.runOut = async () => {
+  const due = dueWhileThinking();
+  let clock = 0;
+  for (const [id, timer] of due.slice(0, MOST_HURRIED)) {
+    aheadMs += timer.delay - clock;
+    clock = timer.delay;
+    fireEarly(id, timer);
+    await nextTask();
+  }
+  return due.length;
 };
 
 /**

@@ -1,0 +1,120 @@
+"""What the app does only if it is given time between two steps, as a model gives it: an autosave, say."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from deskcert.learning.placeholders import Cell, Spelling
+from deskcert.learning.play import Play
+from deskcert.learning.reading_noise import changes_by_step
+from deskcert.model.activity import SentField, Write
+from deskcert.model.effects import Effects, Ignored, Values, WriteEffect
+from deskcert.policy.effects import names
+from deskcert.policy.effects.rows import id_of, kind_of
+from deskcert.policy.effects.values import ANY, RANDOM_ID, looks_like_an_id
+from deskcert.policy.effects.writes import Match, WriteTally, segments_of
+
+_WORD = re.compile(r"[^\W\d][\w./:-]{0,40}")
+_COUNTER = re.compile(r"(?i)seq|rev|version|count|length|pos|cursor")
+
+
+def with_timed(effects: Effects, quick: Play, slow: Spelling, *, by_data: bool) -> Effects:
+    """`effects` are those of the `quick` play. The `slow` one did the same, and paused after each step."""
+    effects = _with_timed_writes(effects, quick, slow)
+    return _with_timed_rows(effects, quick, slow.play) if by_data else effects
+
+
+def _with_timed_writes(effects: Effects, quick: Play, slow: Spelling) -> Effects:
+    activity = replace(slow.play.activity, writes=_not_the_page_s(slow.play))
+    own_steps = {(write.step, str(write)) for write in _not_the_page_s(quick) if write.author == "agent"}
+    writes, by_route = list(effects.writes), dict[tuple[str, str], list[Write]]()
+    known = _known_values(quick)
+    matches = WriteTally(slow.play.task, effects, activity).matches
+    for write, match in zip(activity.writes, matches, strict=True):
+        if match.kind in ("same", "reading") or write.low_risk or (write.high_risk and match.kind != "other"):
+            continue
+        if match.kind == "field" and (write.step, str(write)) in own_steps:
+            writes[match.effect] = _with_free_fields(writes[match.effect], write, match)
+        else:
+            by_route.setdefault((write.method, _path(write, slow, known)), []).append(write)
+    timed = (_effect(path, sent, slow, known) for (_, path), sent in sorted(by_route.items()))
+    return replace(effects, writes=tuple(writes), timed=tuple(timed))
+
+
+def _not_the_page_s(play: Play) -> tuple[Write, ...]:
+    return tuple(write for write in play.activity.writes if write.author != "page")
+
+
+def _known_values(quick: Play) -> set[str]:
+    """An id among these names a record of the job. Any other was made up on the way."""
+    writes = quick.activity.writes
+    places = [*quick.addresses, *(write.path for write in writes)]
+    parts = {part for place in places for part in re.split(r"[/?&=#]", place)}
+    return parts | {sent.value for write in writes for sent in write.fields.values()}
+
+
+def _with_free_fields(effect: WriteEffect, write: Write, match: Match) -> WriteEffect:
+    """A save may name the draft that it replaces."""
+    new = [name for name in match.fields if name not in effect.where and write.fields[name].kind == "script"]
+    return replace(effect, where=effect.where | dict.fromkeys(new, ANY))
+
+
+def _path(write: Write, slow: Spelling, known: set[str]) -> str:
+    def pattern(part: str) -> str:
+        if looks_like_an_id(part) and part not in known:
+            return ANY
+        written = Cell(slow, "path", {"path": part}, identifies=True, step=write.step).pattern
+        return written.replace("%", "%25").replace("/", "%2F")
+
+    return "/".join(map(pattern, segments_of(write.path)))
+
+
+def _effect(path: str, writes: Sequence[Write], slow: Spelling, known: set[str]) -> WriteEffect:
+    where: Values = {}
+    entered: Values = {}
+    for name in sorted({name for write in writes for name in write.fields}):
+        sent = [write.fields.get(name, SentField("", "script")) for write in writes]
+        if typed := [each for each in sent if each.kind in ("entered", "ticked")]:
+            entered[name] = Cell(slow, name, {name: typed[-1].value}).pattern
+        elif len({each.value for each in sent}) == 1 and _says_which(name, sent[0], known):
+            where[name] = Cell(
+                slow, name, {name: sent[0].value}, identifies=True, step=writes[0].step
+            ).pattern
+        elif any(each.value and not each.is_as_offered for each in sent):
+            where[name] = ANY
+    return WriteEffect(method=writes[0].method, path=path, where=where, set=entered)
+
+
+def _says_which(name: str, sent: SentField, known: set[str]) -> bool:
+    """Whether it names the action or the record. There is one slow play, so no second one can tell."""
+    if sent.kind == "action":
+        return True
+    if sent.kind == "offered" or names.stamp_kind(name) or _COUNTER.search(name):
+        return False
+    if sent.value.isdecimal() or RANDOM_ID.search(sent.value):
+        return sent.value in known
+    return bool(_WORD.fullmatch(sent.value)) and (sent.value in known or not re.search(r"\d.*\d", sent.value))
+
+
+def _with_timed_rows(effects: Effects, quick: Play, slow: Play) -> Effects:
+    own = {change.table for _, (change, _) in changes_by_step(quick.activity, effects)}
+    changed = [change for _, (change, _) in changes_by_step(slow.activity, effects)]
+    drafts = {change.table for change in changed if kind_of(change) == "add" and change.table not in own}
+    return replace(
+        effects,
+        bookkeeping=tuple(sorted({*effects.bookkeeping, *drafts})),
+        ignore=(*effects.ignore, *_timed_columns(effects, quick, slow)),
+    )
+
+
+def _timed_columns(effects: Effects, quick: Play, slow: Play) -> Iterator[Ignored]:
+    """Only of the rows that the slow play changed, since on another record they would show a mistake."""
+    own = {(change.table, column) for _, (change, column) in changes_by_step(quick.activity, effects)}
+    columns = dict[tuple[str, tuple[tuple[str, str], ...]], set[str]]()
+    for _, (change, column) in changes_by_step(slow.activity, effects):
+        if kind_of(change) == "set" and change.key and (change.table, column) not in own:
+            key = tuple(zip(change.key, id_of(change)[2], strict=True))
+            columns.setdefault((change.table, key), set()).add(column)
+    for (table, key), changed in sorted(columns.items()):
+        yield Ignored(table=table, columns=tuple(sorted(changed)), where=dict(key))
