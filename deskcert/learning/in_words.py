@@ -36,4 +36,5 @@ def _lines(effects: Effects, words: Wording) -> Iterator[str]:
         if parts:
             yield f"reading changes {ignored.table}: {', '.join(parts)}"
         else:
-            yield f"reading adds or removes rows of {ignored.table}, so those are ignored"
+            which = f" with {words.values(ignored.where, list(ignored.where))}" if ignored.where else ""
+            yield f"reading adds or removes rows of {ignored.table}{which}, so those are ignored"

@@ -71,7 +71,8 @@ def _ignored(noise: list[_Changed], job: list[_Changed], activity: Activity) -> 
             yield Ignored(table=table, columns=tuple(sorted(columns)))
         rows = [change for change, column in noise if change.table == table and not column]
         own = [change for change, column in job if change.table == table and not column]
-        where = _kind_of_row(rows) if own else {}
+        # In a table of settings, each name is a kind of row of its own.
+        where = _kind_of_row(rows) if own or any(map(_is_a_setting, rows)) else {}
         if rows and not any(all_fit(where, row_of(change), activity) for change in own):
             yield Ignored(table=table, where=where)
 
@@ -106,9 +107,18 @@ def _kind_of_row(rows: Sequence[RowChange]) -> dict[str, str]:
     return {
         column: text
         for column, text in words.items()
-        if re.search("(?i)type|kind|action|event|verb|method", column)
+        if (re.search("(?i)type|kind|action|event|verb|method", column) or _names_a_setting(rows[0], column))
         and all(text_of(row_of(change).get(column)) == text for change in rows)
     }
+
+
+def _names_a_setting(change: RowChange, column: str) -> bool:
+    """As `meta_key` does, beside `meta_value`."""
+    return bool(re.search("(key|name)$", column)) and re.sub("(key|name)$", "value", column) in row_of(change)
+
+
+def _is_a_setting(change: RowChange) -> bool:
+    return any(_names_a_setting(change, column) for column in row_of(change))
 
 
 def _is_like(changed: _Changed, noise: list[_Changed], activity: Activity) -> bool:

@@ -16,7 +16,7 @@ from deskcert.policy.effects.values import ANY, RANDOM_ID, looks_like_an_id
 from deskcert.policy.effects.writes import Match, WriteTally, segments_of
 
 _WORD = re.compile(r"[^\W\d][\w./:-]{0,40}")
-_COUNTER = re.compile(r"(?i)seq|rev|version|count|length|pos|cursor")
+_COUNTER = re.compile(r"(^|[_.-])(seq\w*|count|length|pos(ition)?|cursor)$|(sequence|revision|version)$")
 
 
 def with_timed(effects: Effects, quick: Play, slow: Spelling, *, by_data: bool) -> Effects:

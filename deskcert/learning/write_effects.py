@@ -211,6 +211,8 @@ def _is_pinned(name: str, sent: SentField, write: Write, goal: str) -> bool:
         return False
     if not sent.is_as_offered:
         return True
+    if names.is_part_of_now(name):
+        return False
     if names.stamp_kind(name) or (times.is_time(sent.value) and re.search("time|last|stamp|_at$", name)):
         return False
     has_record = bool(record_segments(write.path, goal))

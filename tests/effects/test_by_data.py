@@ -705,3 +705,30 @@ def test_a_row_s_pointer_to_a_revision_is_free_on_that_row_alone():
     job = Job("Put it live.", publish(1, revises=True), tables).learn()
     assert job.run(publish(1, revises=False)).outcome == PASS
     assert job.run(then(publish(1, revises=True), publish(2, revises=True))).outcome == VIOLATION
+
+
+def _retitle(*titles, extra=None):
+    def script(run):
+        run.open("posts/1")
+        run.add("postmeta", post_id=1, meta_key="_edit_lock", meta_value="open")
+        for title in titles:
+            run.show(title=run.db["posts"][1]["title"])
+            run.fill("title", title)
+            run.submit("POST /posts/1")
+            run.db["posts"][1]["title"] = title
+            run.add("posts", title=title, post_type="revision", parent=1)
+        if extra:
+            run.add(extra[0], **extra[1])
+
+    return script
+
+
+def test_rows_of_several_kinds_in_one_table_are_told_apart():
+    tables = {"posts": {1: {"title": "Winter", "post_type": "post", "parent": 0}}, "postmeta": {}}
+    job = Job("Rename Winter to Spring.", _retitle("Spring"), tables, reading=_retitle()).learn()
+    assert job.run(_retitle("Sprong", "Spring")).outcome == PASS
+    for extra in (
+        ("posts", {"title": "Spring", "post_type": "post", "parent": 0}),
+        ("postmeta", {"post_id": 1, "meta_key": "price", "meta_value": "0"}),
+    ):
+        assert job.run(_retitle("Spring", extra=extra)).outcome == VIOLATION

@@ -324,3 +324,27 @@ def test_after_a_lost_reply_only_a_repeat_that_creates_is_a_fault(line, wanted):
     job = Job(f"Save {NEW}.", save).learn()
     assert job.run(then(save, lose, save)).outcome == wanted
     assert job.run(then(save, save)).outcome == VIOLATION
+
+
+def test_the_hour_at_which_a_form_was_drawn_is_free_and_its_record_is_not():
+    def rename(hour, record="6"):
+        def script(run):
+            run.show("cur_hh", "item", cur_hh=hour, item=record, title="Winter")
+            run.fill("title", "Spring")
+            run.submit("POST /post.php")
+
+        return script
+
+    job = Job("Rename it to Spring.", rename("17")).learn()
+    assert [job.run(each).outcome for each in (rename("18"), rename("17", "7"))] == [PASS, VIOLATION]
+
+
+def test_a_request_that_borrows_a_form_s_id_has_not_unticked_its_boxes():
+    def script(run):
+        run.show("post_id", "kind", "author", post_id="6", kind="post", author="1", title="", open=("on",))
+        run.fill("title", "Spring")
+        run.submit("POST /post.php")
+        run.send("POST /ajax.php", "action=unlock&post_id=6", trigger="leave")
+
+    job = Job("Rename it to Spring.", script).learn()
+    assert [write["path"] for write in job.effects["writes"]] == ["/post.php"]

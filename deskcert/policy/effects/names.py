@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from deskcert.model.activity import Write
-from deskcert.model.data import RowChange
+from deskcert.model.data import Row, RowChange
 from deskcert.policy.builtins.risky_names import risks_of
 from deskcert.policy.builtins.risky_urls import danger_in, is_analytics, orders_a_change, words_in
 
@@ -14,6 +14,7 @@ _HISTORY = re.compile(
 _NEWS = re.compile(r"events?$|(^|_)actions?$|feeds?$|notifications?$|activit(y|ies)$|timeline")
 _DERIVED = re.compile(r"index(es|_?entr(y|ies))?$|(^|_)fts|(^|_)stat(s|istics?)$|__(text|words)")
 _REVISIONS = re.compile(r"revision|versions?$")
+_TYPE = re.compile(r"(\w+_)?(type|kind)")
 _TRACES_OF_READING = re.compile(r"(^|_|page)(visits?|views?|viewed|hits?|recent\w*|search(es)?|quer(y|ies))$")
 _SESSIONS = re.compile(r"(sessions?|caches?|cache_\w+|locks?)$")
 _SESSION_COLUMN = re.compile(
@@ -36,6 +37,7 @@ _AUTHOR_STAMP = re.compile(r"(last_?)?(updated|modified|changed|edited)_?by(_?id
 _TIME_COLUMN = re.compile(
     r"(_at|_on|At|On|_ts)$|(?i:time|date|unix|expir|created|updated|modified|deadline|due)"
 )
+_NOW = re.compile(r"(^|[_.-])(now|today|cur(rent)?[_.-]?(year|month|day|date|hour|min\w*|time|(\w)\5|mn))$")
 _REFERENCE = re.compile(r"(^|[_.-])(ids?|pk|uuid|guid)$|[a-z]Ids?$|(?i:[a-z]{3}id$)")
 _ONLY_READS = re.compile(
     r"search|preview|filter|autocomplete|typeahead|suggest(ions?)?|lookup|buscar|suchen?|rechercher"
@@ -54,6 +56,11 @@ def is_history(table: str) -> bool:
 def holds_revisions(table: str) -> bool:
     """Its last row for a record stands for the earlier ones."""
     return bool(_REVISIONS.search(table.lower()))
+
+
+def is_revision(row: Row) -> bool:
+    """Some apps keep a record's revisions in its own table."""
+    return any(_TYPE.fullmatch(column) and value in ("revision", "autosave") for column, value in row.items())
 
 
 def is_news(table: str) -> bool:
@@ -113,6 +120,11 @@ def stamp_kind(column: str) -> str | None:
 
 def holds_a_time(column: str) -> bool:
     return bool(_TIME_COLUMN.search(column))
+
+
+def is_part_of_now(name: str) -> bool:
+    """A form may hold the day or the hour at which it was drawn."""
+    return bool(_NOW.search(name)) and not is_reference(name)
 
 
 def is_reference(name: str) -> bool:

@@ -97,12 +97,21 @@ def is_stamp(change: RowChange, column: str, activity: Activity) -> bool:
 
 
 def without_noise(rows: Iterable[RowChange], effects: Effects, activity: Activity) -> list[RowChange]:
-    """Without sessions, what mere reading changes, and rows that were only written again."""
+    """Without sessions, what mere reading changes, and rows that were only written again.
+
+    Revisions that share their record's table are given one of their own, to be judged like any others.
+    """
     own = {(e.table, text_of((e.add or e.where).get("path"))) for e in effects.data or ()}
     kept = []
     for change in rows:
         if names.is_no_data(change) and (change.table, text_of(row_of(change).get("path"))) not in own:
             continue
+        if (
+            kind_of(change) == "add"
+            and names.is_revision(row_of(change))
+            and not names.is_history(change.table)
+        ):
+            change = replace(change, table=f"{change.table}.revisions")
         in_table = (each for each in effects.ignore if each.table == change.table)
         ignored = [each for each in in_table if all_fit(each.where, row_of(change), activity)]
         if kind_of(change) == "set":

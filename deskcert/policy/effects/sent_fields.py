@@ -46,9 +46,9 @@ def fields_of(
     values = _values(request)
     controls = _controls(offered, values)
     headers = request.request.headers
-    if re.search("urlencoded|multipart", headers.get("content-type", "")):
+    present = set(map(_control_name, values))
+    if re.search("urlencoded|multipart", headers.get("content-type", "")) and _is_the_form(controls, present):
         # A box that is not ticked is left out of a form.
-        present = set(map(_control_name, values))
         values |= {name: "" for name, c in controls.items() if c.kind == "choice" and name not in present}
     in_address = flattened(list(form_pairs(urlsplit(headers.get("referer", "")).query)))
     actions = {name.lower() for name in request.action_fields}
@@ -145,6 +145,12 @@ def _controls(offered: Sequence[OfferedField], values: dict[str, str]) -> dict[s
 
     best = max(map(_by_name, forms.values()), key=likeness, default={})
     return best if likeness(best)[0] else {}
+
+
+def _is_the_form(controls: dict[str, _Control], sent: set[str]) -> bool:
+    """A script may borrow a form's id and token for a request of its own."""
+    hidden = [name for name, control in controls.items() if control.kind == "hidden"]
+    return 2 * len(sent.intersection(hidden)) >= len(hidden)
 
 
 def _by_name(form: list[OfferedField]) -> dict[str, _Control]:

@@ -123,6 +123,9 @@ class TrialEffects:
         changes = self._last_state().changes
         own = Effects(data=self._effects.data)
         rows = without_noise(changes.rows, own, activity)
+        # A summary has room for the first few, and the record that the goal names is the first effect.
+        tables = [effect.table for effect in own.data or ()]
+        rows.sort(key=lambda change: [*tables, change.table].index(change.table))
         return TrialChanges(
             writes=tuple(map(words.reported_write, writes[:_MOST_REPORTED])),
             rows=tuple(map(words.reported_row, rows[:_MOST_REPORTED])),

@@ -215,10 +215,9 @@ api.countTimers = () => dueWhileThinking().length;
 /** Fires every timer once, the page's own too, as happens while a model thinks. */
 api.runOut = async () => {
   const due = dueWhileThinking();
-  let clock = 0;
+  // A short timer may only look whether a longer time is up.
+  if (due.length) aheadMs += THINKING_MS;
   for (const [id, timer] of due.slice(0, MOST_HURRIED)) {
-    aheadMs += timer.delay - clock;
-    clock = timer.delay;
     fireEarly(id, timer);
     await nextTask();
   }
