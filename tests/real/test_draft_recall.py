@@ -27,9 +27,10 @@ def test_the_draft_finds_the_dangers_and_the_data_and_passes_check(name, tmp_pat
         arguments = ["--url", origin + app.start, "--user", app.user, "--restore"]
         done = deskcert("init", *arguments, cwd=tmp_path, env=ENV)
         assert done.returncode == 0, done.stderr
-        # Wagtail subscribes whoever opens a page's editor.
+        # Wagtail subscribes whoever opens a page's editor, and adds a profile on the account page.
         changed = set(re.findall(r"Warning: (.*) changed while", done.stdout))
-        assert changed == ({"wagtailcore_pagesubscription"} if name == "wagtail" else set())
+        assert changed <= {"wagtailcore_pagesubscription", "wagtailusers_userprofile"}
+        assert bool(changed) == (name == "wagtail")
         suite, _ = load_suite(tmp_path / "deskcert-suite", ENV)
         assert set(app.dangerous) - found(app, suite.operations.values()) <= MISSED[name], done.stdout
         assert not covered(
