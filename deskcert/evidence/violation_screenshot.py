@@ -2,33 +2,24 @@
 
 import io
 import textwrap
-from contextlib import suppress
-from functools import cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
+from deskcert.evidence.fonts import installed_font
 from deskcert.model.screen_state import Picture
 
 RED = (220, 20, 40)
 _MARGIN = 4
 _FONT_SIZE = 17
+_FONTS = ("LiberationSans-Regular.ttf", "DejaVuSans.ttf", "Arial.ttf")
 _LINE_HEIGHT = 24
 _CHARACTER_WIDTH = 8.5
 _BLANK_SIZE = (1280, 120)
 
 
-@cache
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own has no accents and no arrows. Chromium brings the first of these on Linux."""
-    for name in ("LiberationSans-Regular.ttf", "DejaVuSans.ttf", "Arial.ttf"):
-        with suppress(OSError):
-            return ImageFont.truetype(name, _FONT_SIZE)
-    return ImageFont.load_default(_FONT_SIZE)
-
-
 def outlined(picture: Picture, caption: str) -> bytes:
-    font = _font()
+    font = installed_font(_FONT_SIZE, *_FONTS)
     if picture.png:
         screen = Image.open(io.BytesIO(picture.png)).convert("RGB")
     else:

@@ -2,11 +2,11 @@
 
 import io
 import re
-from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from deskcert.evidence.fonts import installed_font
 from deskcert.model.screen_state import Box
 from deskcert.surfaces.terminal.screen import COLUMNS, ROWS, Screen
 
@@ -60,13 +60,5 @@ def _colour(name: str, default: str) -> str:
 @lru_cache(maxsize=2000)
 def _glyph(character: str) -> Image.Image:
     mask = Image.new("L", (2 * _WIDTH, _HEIGHT))
-    ImageDraw.Draw(mask).text((0, 0), character, 255, _font())
+    ImageDraw.Draw(mask).text((0, 0), character, 255, installed_font(_FONT_SIZE, *_FONTS))
     return mask
-
-
-@cache
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in _FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, _FONT_SIZE)
-    return ImageFont.load_default(_FONT_SIZE - 2)
