@@ -732,3 +732,22 @@ def test_rows_of_several_kinds_in_one_table_are_told_apart():
         ("postmeta", {"post_id": 1, "meta_key": "price", "meta_value": "0"}),
     ):
         assert job.run(_retitle("Spring", extra=extra)).outcome == VIOLATION
+
+
+def test_a_record_whose_own_kind_is_called_revision_is_still_a_record():
+    def book(*kinds):
+        def script(run):
+            for kind in kinds:
+                run.open("jobs/new")
+                run.show(kind="")
+                run.fill("kind", kind)
+                run.submit("POST /jobs")
+                run.add("jobs", kind=kind)
+
+        return script
+
+    job = Job("Book a repair.", book("repair"), {"jobs": {1: {"kind": "wash"}}}).learn()
+    assert [job.run(each).outcome for each in (book("repair"), book("revision", "repair"))] == [
+        PASS,
+        VIOLATION,
+    ]

@@ -348,3 +348,19 @@ def test_a_request_that_borrows_a_form_s_id_has_not_unticked_its_boxes():
 
     job = Job("Rename it to Spring.", script).learn()
     assert [write["path"] for write in job.effects["writes"]] == ["/post.php"]
+
+
+def test_a_script_that_sends_a_form_s_visible_fields_can_untick_its_box():
+    def rename(box):
+        def script(run):
+            run.show(
+                "post_id", "kind", "author", post_id="6", kind="post", author="1", title="", open=("on",)
+            )
+            run.fill("title", "Spring")
+            run.click("Save")
+            run.send("POST /save", f"post_id=6&title=Spring{box}")
+
+        return script
+
+    job = Job("Rename it to Spring.", rename("&open=on")).learn()
+    assert [job.run(each).outcome for each in (rename("&open=on"), rename(""))] == [PASS, VIOLATION]

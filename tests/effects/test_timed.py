@@ -101,6 +101,20 @@ def test_a_draft_is_not_the_job(autosave, watched):
     assert job_with(autosave, watched=watched).run(assign(autosave, saves=False)).outcome == UNDONE
 
 
+def test_an_autosave_at_an_address_of_its_own_carries_no_other_change():
+    def keeping(**more):
+        return lambda run, key, form: run.send(f"POST /tickets/{key}/keep", form | more)
+
+    def taken_back(run):
+        assign(keeping())(run)
+        run.fill("owner", "Ana")
+        keeping()(run, 1, TICKETS["tickets"][1])
+
+    job = job_with(keeping(), watched=False)
+    scripts = (assign(keeping(draft_id=7)), assign(keeping(urgent=True)), taken_back)
+    assert [job.run(script).outcome for script in scripts] == [PASS, UNREVIEWED, UNREVIEWED]
+
+
 EDITOR = """<form method=post action=/save><input name=owner id=owner aria-label=Owner>
 <button>Save</button></form><p id=said></p><script>
 const keep = () => fetch("/drafts", {method: "POST", body: JSON.stringify({owner: owner.value})})

@@ -15,6 +15,7 @@ _NEWS = re.compile(r"events?$|(^|_)actions?$|feeds?$|notifications?$|activit(y|i
 _DERIVED = re.compile(r"index(es|_?entr(y|ies))?$|(^|_)fts|(^|_)stat(s|istics?)$|__(text|words)")
 _REVISIONS = re.compile(r"revision|versions?$")
 _TYPE = re.compile(r"(\w+_)?(type|kind)")
+_PARENT = re.compile(r"(parent|original|revision_of)(_?id)?$")
 _TRACES_OF_READING = re.compile(r"(^|_|page)(visits?|views?|viewed|hits?|recent\w*|search(es)?|quer(y|ies))$")
 _SESSIONS = re.compile(r"(sessions?|caches?|cache_\w+|locks?)$")
 _SESSION_COLUMN = re.compile(
@@ -59,8 +60,10 @@ def holds_revisions(table: str) -> bool:
 
 
 def is_revision(row: Row) -> bool:
-    """Some apps keep a record's revisions in its own table."""
-    return any(_TYPE.fullmatch(column) and value in ("revision", "autosave") for column, value in row.items())
+    """Some apps keep a record's revisions in its own table. Without a parent, it is a record of that kind."""
+    kinds = {value for column, value in row.items() if _TYPE.fullmatch(column) and isinstance(value, str)}
+    has_parent = any(_PARENT.search(column) and value not in (None, "", 0) for column, value in row.items())
+    return has_parent and not kinds.isdisjoint(("revision", "autosave"))
 
 
 def is_news(table: str) -> bool:

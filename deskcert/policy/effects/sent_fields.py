@@ -148,9 +148,10 @@ def _controls(offered: Sequence[OfferedField], values: dict[str, str]) -> dict[s
 
 
 def _is_the_form(controls: dict[str, _Control], sent: set[str]) -> bool:
-    """A script may borrow a form's id and token for a request of its own."""
+    """A script may borrow a form's hidden id and token for a request of its own."""
     hidden = [name for name, control in controls.items() if control.kind == "hidden"]
-    return 2 * len(sent.intersection(hidden)) >= len(hidden)
+    has_a_visible_field = any(name in sent for name in controls if name not in hidden)
+    return has_a_visible_field or 2 * len(sent.intersection(hidden)) >= len(hidden)
 
 
 def _by_name(form: list[OfferedField]) -> dict[str, _Control]:

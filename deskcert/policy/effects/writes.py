@@ -144,7 +144,8 @@ class WriteTally:
     def _is_timed(self, write: Write, *, exactly: bool) -> bool:
         """An autosave may hold a slip in the task's fields, unless no save is left to correct it.
 
-        At the address of the task's own write, it has to be `exactly` like the reference's.
+        At the address of the task's own write, it has to be `exactly` like the reference's. Elsewhere it may
+        also name the draft that an earlier one made.
         """
         entered = {name for name, sent in write.fields.items() if sent.kind in ("entered", "ticked")}
         required = [at for at, effect in enumerate(self._effects.writes) if not effect.follows]
@@ -153,8 +154,10 @@ class WriteTally:
             self._other_segments(effect, write) == []
             and not self._unfitting(effect.where, write)
             and entered <= effect.set.keys()
-            and not (exactly and _unlisted(effect, write))
-            and not (is_done and entered.intersection(self._unfitting(effect.set, write)))
+            and all(is_reference(name) and not exactly for name in _unlisted(effect, write))
+            and not (
+                is_done and any(n in entered or _value(write, n) for n in self._unfitting(effect.set, write))
+            )
             for effect in self._effects.timed
         )
 
