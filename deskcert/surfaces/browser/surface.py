@@ -29,7 +29,6 @@ class BrowserSurface:
     """A worker's browser, which is replaced when it fails."""
 
     session_type = BrowserSession
-    flags: tuple[str, ...] = ()
     prepares_ahead = True
     bypasses_csp = False
 
@@ -59,11 +58,14 @@ class BrowserSurface:
             playwright = await (self._driver.revived() if self.version else self._driver.playwright())
             async with self._driver.turn_to_launch():
                 self._browser = await self._launch(
-                    playwright, flags=self.flags, artifacts=self._driver.files.artifacts()
+                    playwright, flags=self._launch_flags(), artifacts=self._driver.files.artifacts()
                 )
                 await self._driver.files.track_profile(self._browser)
             self.version = f"Chromium {self._browser.version}"
         return self._browser
+
+    def _launch_flags(self) -> tuple[str, ...]:
+        return ()
 
     async def close(self) -> None:
         browser, self._browser = self._browser, None

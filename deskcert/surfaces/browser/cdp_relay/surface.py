@@ -4,8 +4,6 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 
-from playwright.async_api import Browser
-
 from deskcert.model.suite import Suite, Task
 from deskcert.network.proxy import Proxy
 from deskcert.surfaces.browser.cdp_relay.session import CdpSession
@@ -22,12 +20,11 @@ class CdpSurface(BrowserSurface):
     prepares_ahead = False
     _port = 0
 
-    async def ready(self) -> Browser:
-        if not (self._browser and self._browser.is_connected()):
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                self._port = probe.getsockname()[1]
-            self.flags = (f"--remote-debugging-port={self._port}",)
-        return await super().ready()
+    def _launch_flags(self) -> tuple[str, ...]:
+        """The port is chosen at the last moment, since anyone may take it until the browser has."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._port = probe.getsockname()[1]
+        return (f"--remote-debugging-port={self._port}",)
 
     @asynccontextmanager
     async def session(self, guard: Guard, task: Task, suite: Suite) -> AsyncIterator[BrowserSession]:
