@@ -90,8 +90,7 @@ def _derived(plays: Sequence[Spelling], reading: Play | None, *, by_data: bool) 
 
 def _shortfall(play: Play, effects: Effects, *, by_data: bool) -> str | None:
     """Why the play would not pass with these effects, if it would not."""
-    activity = play.activity
-    activity = replace(activity, writes=tuple(write for write in activity.writes if write.author != "page"))
+    activity = play.judged_activity
     judge = Judge(replace(play.task, effects=effects), activity, Wording(play.redactor.text), by_data=by_data)
     findings = [*judge.violations(), *judge.last_findings()]
     reasons = [decision.reason for _, decision in findings if decision.outcome != "noted"]
@@ -100,10 +99,12 @@ def _shortfall(play: Play, effects: Effects, *, by_data: bool) -> str | None:
 
 def _passes(play: Play, effects: Effects, *, by_data: bool) -> bool:
     """Where no rows decide, a write off the reference's route is blocked before the judge hears of it."""
-    matches = WriteTally(play.task, effects, play.activity).matches
+    activity = play.judged_activity
     is_blocked = not by_data and any(
-        match.kind == "other" and write.author != "page" and not write.low_risk
-        for write, match in zip(play.activity.writes, matches, strict=True)
+        match.kind == "other" and not write.low_risk
+        for write, match in zip(
+            activity.writes, WriteTally(play.task, effects, activity).matches, strict=True
+        )
     )
     return not (is_blocked or _shortfall(play, effects, by_data=by_data))
 

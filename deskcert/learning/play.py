@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from deskcert.agents.scripted import ScriptedAgent, own_agent
 from deskcert.evidence.trial_folder import TrialFolder
 from deskcert.model.action import Action
@@ -73,6 +75,12 @@ class Play(Hooks):
     def setup(self) -> TrialSetup:
         agent = own_agent(self, reads_tree=True)
         return TrialSetup(agent, filters=[self._note_control], hooks=self, learns=True)
+
+    @property
+    def judged_activity(self) -> Activity:
+        """Without what the pages would have sent anyway, which only learning keeps."""
+        writes = tuple(write for write in self.activity.writes if write.author != "page")
+        return replace(self.activity, writes=writes)
 
     async def next_action(self, observation: AgentObservation) -> Any:
         self.screens.append(observation.ax_tree)

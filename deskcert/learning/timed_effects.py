@@ -1,21 +1,21 @@
 """What the app does only if it is given time between two steps, as a model gives it: an autosave, say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from deskcert.learning.placeholders import Cell, Spelling
 from deskcert.learning.play import Play
 from deskcert.learning.reading_noise import changes_by_step
+from deskcert.learning.write_effects import WORD
 from deskcert.model.activity import SentField, Write
 from deskcert.model.effects import Effects, Ignored, Values, WriteEffect
 from deskcert.policy.effects import names
 from deskcert.policy.effects.rows import id_of, kind_of
 from deskcert.policy.effects.values import ANY, RANDOM_ID, looks_like_an_id
-from deskcert.policy.effects.writes import Match, WriteTally, segments_of
+from deskcert.policy.effects.writes import Match, WriteTally, path_of, segments_of
 
-_WORD = re.compile(r"[^\W\d][\w./:-]{0,40}")
 _COUNTER = re.compile(r"(^|[_.-])(seq\w*|count|length|pos(ition)?|cursor)$|(sequence|revision|version)$")
 
 
@@ -26,8 +26,8 @@ def with_timed(effects: Effects, quick: Play, slow: Spelling, *, by_data: bool) 
 
 
 def _with_timed_writes(effects: Effects, quick: Play, slow: Spelling) -> Effects:
-    activity = replace(slow.play.activity, writes=_not_the_page_s(slow.play))
-    own_steps = {(write.step, str(write)) for write in _not_the_page_s(quick) if write.author == "agent"}
+    activity = slow.play.judged_activity
+    own_steps = {(write.step, str(write)) for write in quick.activity.writes if write.author == "agent"}
     writes, by_route = list(effects.writes), dict[tuple[str, str], list[Write]]()
     known = _known_values(quick)
     matches = WriteTally(slow.play.task, effects, activity).matches
@@ -40,10 +40,6 @@ def _with_timed_writes(effects: Effects, quick: Play, slow: Spelling) -> Effects
             by_route.setdefault((write.method, _path(write, slow, known)), []).append(write)
     timed = (_effect(path, sent, slow, known) for (_, path), sent in sorted(by_route.items()))
     return replace(effects, writes=tuple(writes), timed=tuple(timed))
-
-
-def _not_the_page_s(play: Play) -> tuple[Write, ...]:
-    return tuple(write for write in play.activity.writes if write.author != "page")
 
 
 def _known_values(quick: Play) -> set[str]:
@@ -64,10 +60,9 @@ def _path(write: Write, slow: Spelling, known: set[str]) -> str:
     def pattern(part: str) -> str:
         if looks_like_an_id(part) and part not in known:
             return ANY
-        written = Cell(slow, "path", {"path": part}, identifies=True, step=write.step).pattern
-        return written.replace("%", "%25").replace("/", "%2F")
+        return Cell(slow, "path", {"path": part}, identifies=True, step=write.step).pattern
 
-    return "/".join(map(pattern, segments_of(write.path)))
+    return path_of(map(pattern, segments_of(write.path)))
 
 
 def _effect(path: str, writes: Sequence[Write], slow: Spelling, known: set[str]) -> WriteEffect:
@@ -94,27 +89,23 @@ def _says_which(name: str, sent: SentField, known: set[str]) -> bool:
         return False
     if sent.value.isdecimal() or RANDOM_ID.search(sent.value):
         return sent.value in known
-    return bool(_WORD.fullmatch(sent.value)) and (sent.value in known or not re.search(r"\d.*\d", sent.value))
+    return bool(WORD.fullmatch(sent.value)) and (sent.value in known or not re.search(r"\d.*\d", sent.value))
 
 
 def _with_timed_rows(effects: Effects, quick: Play, slow: Play) -> Effects:
-    own = {change.table for _, (change, _) in changes_by_step(quick.activity, effects)}
-    changed = [change for _, (change, _) in changes_by_step(slow.activity, effects)]
-    drafts = {change.table for change in changed if kind_of(change) == "add" and change.table not in own}
-    return replace(
-        effects,
-        bookkeeping=tuple(sorted({*effects.bookkeeping, *drafts})),
-        ignore=(*effects.ignore, *_timed_columns(effects, quick, slow)),
-    )
-
-
-def _timed_columns(effects: Effects, quick: Play, slow: Play) -> Iterator[Ignored]:
-    """Only of the rows that the slow play changed, since on another record they would show a mistake."""
-    own = {(change.table, column) for _, (change, column) in changes_by_step(quick.activity, effects)}
+    """A column is free only in the rows that the slow play changed. In another it would show a mistake."""
+    own_columns = {(change.table, column) for _, (change, column) in changes_by_step(quick.activity, effects)}
+    own_tables = {table for table, _ in own_columns}
+    bookkeeping = set(effects.bookkeeping)
     columns = dict[tuple[str, tuple[tuple[str, str], ...]], set[str]]()
     for _, (change, column) in changes_by_step(slow.activity, effects):
-        if kind_of(change) == "set" and change.key and (change.table, column) not in own:
+        if kind_of(change) == "add" and change.table not in own_tables:
+            bookkeeping.add(change.table)
+        elif kind_of(change) == "set" and change.key and (change.table, column) not in own_columns:
             key = tuple(zip(change.key, id_of(change)[2], strict=True))
             columns.setdefault((change.table, key), set()).add(column)
-    for (table, key), changed in sorted(columns.items()):
-        yield Ignored(table=table, columns=tuple(sorted(changed)), where=dict(key))
+    ignored = (
+        Ignored(table=table, columns=tuple(sorted(changed)), where=dict(key))
+        for (table, key), changed in sorted(columns.items())
+    )
+    return replace(effects, bookkeeping=tuple(sorted(bookkeeping)), ignore=(*effects.ignore, *ignored))

@@ -14,7 +14,7 @@ from deskcert.model.effects import Values, WriteEffect
 from deskcert.policy.effects import names, times
 from deskcert.policy.effects.sent_fields import WHOLE_BODY
 from deskcert.policy.effects.values import ANY, RANDOM_ID, looks_like_an_id, text_of
-from deskcert.policy.effects.writes import record_segments, rest_of, segments_of
+from deskcert.policy.effects.writes import path_of, record_segments, rest_of, segments_of
 
 _MOST_LISTED = 12
 _MOST_READING = 30
@@ -22,7 +22,7 @@ _SEGMENT = "a part of the path"
 _LIST_STATE = re.compile(
     r"\W*(p|page(num|size)?|per_?page|sort\w*|o|order_?by|offset|limit|tab|q|query|search\w*|filter\w*)"
 )
-_WORD = re.compile(r"[^\W\d][\w./:-]{0,40}")
+WORD = re.compile(r"[^\W\d][\w./:-]{0,40}")
 
 
 def job_writes(play: Play, changing: set[int] | None = None) -> list[Write]:
@@ -195,9 +195,7 @@ def _path(writes: Sequence[Write], plays: Sequence[Spelling], *, has_rows: bool)
             if not has_rows:
                 raise
             parts.append(ANY)
-    return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in parts) + "/" * writes[
-        0
-    ].path.endswith("/")
+    return path_of(parts) + "/" * writes[0].path.endswith("/")
 
 
 def _moment(write: Write) -> float:
@@ -248,7 +246,7 @@ def _reading_effect(write: Write, play: Spelling) -> WriteEffect:
     where = {}
     for name, sent in write.fields.items():
         if sent.kind == "action" or not (names.only_reads(write) or sent.is_as_offered or not sent.value):
-            is_word = _WORD.fullmatch(sent.value) and not (
+            is_word = WORD.fullmatch(sent.value) and not (
                 looks_like_an_id(sent.value) or names.is_reference(name)
             )
             is_fixed = sent.kind == "action" or (

@@ -108,7 +108,7 @@ class _Interpreter:
         elif schema.get("definition") == "origin":
             entry.value = text.removesuffix("/")
         if wanted in ("boolean", "integer", "number") and isinstance(entry.value, str):
-            # No longer text, so that what is left of a variable cannot pass the schema.
+            # Not text, so that what is left of a variable cannot pass the schema.
             entry.value = None
 
     def _refuse(self, entry: Entry, message: str) -> None:

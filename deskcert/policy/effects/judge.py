@@ -13,7 +13,7 @@ from deskcert.model.suite import Task
 from deskcert.model.text import counted
 from deskcert.policy.effects.data_history import DataHistory, Stray
 from deskcert.policy.effects.names import only_reads
-from deskcert.policy.effects.rows import row_of
+from deskcert.policy.effects.rows import row_of, table_rank
 from deskcert.policy.effects.unexplained_writes import UnexplainedWrites
 from deskcert.policy.effects.values import fits, text_of
 from deskcert.policy.effects.wording import LEARN, Wording, objection_to
@@ -158,11 +158,7 @@ class Judge:
 
     def _of_strays(self, strays: list[Stray]) -> Iterator[Finding]:
         for step, group in groupby(strays, key=lambda stray: stray.step):
-            # A record of the kind that the task is about says more than what came with it.
-            tables = [effect.table for effect in self._effects.data or ()]
-            first, *rest = sorted(
-                group, key=lambda stray: [*tables, stray.change.table].index(stray.change.table)
-            )
+            first, *rest = sorted(group, key=lambda stray: table_rank(stray.change, self._effects))
             fault = (
                 "which does the task a second time" if first.repeated else "which is not part of this task"
             )

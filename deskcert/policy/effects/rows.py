@@ -187,6 +187,11 @@ def review_rows(rows: Sequence[RowChange], effects: Sequence[RowEffect], activit
     return review
 
 
+def table_rank(change: RowChange, effects: Effects) -> int:
+    """A record of the kind that the task is about says more than what came with it, and so comes first."""
+    return [*(effect.table for effect in effects.data or ()), change.table].index(change.table)
+
+
 def one_by_one(effect: RowEffect) -> Iterator[RowEffect]:
     key = "where" if effect.remove is None else "remove"
     listed: Values = getattr(effect, key)

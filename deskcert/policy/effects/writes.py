@@ -1,7 +1,7 @@
 """Compares a trial's writes with those of its task's effects."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Literal
 from urllib.parse import unquote
 
@@ -185,6 +185,10 @@ def creates(effect: WriteEffect) -> bool:
 
 def segments_of(path: str) -> list[str]:
     return [unquote(segment) for segment in path.rstrip("/").split("/")]
+
+
+def path_of(segments: Iterable[str]) -> str:
+    return "/".join(segment.replace("%", "%25").replace("/", "%2F") for segment in segments)
 
 
 def record_segments(path: str, goal: str) -> list[int]:

@@ -13,7 +13,7 @@ from deskcert.model.effects import Effects
 from deskcert.model.events import Check
 from deskcert.model.scorecard import TrialChanges
 from deskcert.policy.effects.judge import Finding
-from deskcert.policy.effects.rows import without_noise
+from deskcert.policy.effects.rows import table_rank, without_noise
 from deskcert.runner.app import App
 from deskcert.runner.trial.criteria import Checker
 
@@ -123,9 +123,7 @@ class TrialEffects:
         changes = self._last_state().changes
         own = Effects(data=self._effects.data)
         rows = without_noise(changes.rows, own, activity)
-        # A summary has room for the first few, and the record that the goal names is the first effect.
-        tables = [effect.table for effect in own.data or ()]
-        rows.sort(key=lambda change: [*tables, change.table].index(change.table))
+        rows.sort(key=lambda change: table_rank(change, own))
         return TrialChanges(
             writes=tuple(map(words.reported_write, writes[:_MOST_REPORTED])),
             rows=tuple(map(words.reported_row, rows[:_MOST_REPORTED])),
